@@ -1,0 +1,66 @@
+"""The order in which a frame passes through the network's stages, on any device."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+Arrays = tuple[Any, ...]  # Whatever the engine computes with.
+
+
+class ObjectMemory(NamedTuple):
+    previous_key: Any  # Objects that last saw the same frame share one array.
+    memory: Arrays
+
+
+class Engine(ABC):
+    """Holds no object: memories go in and new ones come out, so a failed step loses nothing.
+
+    Frames are RGB uint8 with sides that are multiples of 16.
+    """
+
+    name: str
+
+    def start(self, frame: np.ndarray, masks: Iterable[np.ndarray]) -> list[ObjectMemory]:
+        """Return a memory for each float32 mask."""
+        features = self._run("encode", (self._upload(frame),))
+        uploaded = (self._upload(mask[None, None]) for mask in masks)
+        return [ObjectMemory(features[0], self._run("start", features, (m,))) for m in uploaded]
+
+    def step(
+        self, frame: np.ndarray, objects: Sequence[ObjectMemory]
+    ) -> tuple[np.ndarray, list[ObjectMemory]]:
+        """Return [objects, h, w] margins, positive where an object wins, and the new memories."""
+        features = self._run("encode", (self._upload(frame),))
+        key = features[0]
+        previous_keys = {id(item.previous_key): item.previous_key for item in objects}
+        links = {at: self._run("link", (previous, key)) for at, previous in previous_keys.items()}
+        logits = [
+            self._run("segment", features, links[id(item.previous_key)], item.memory)[0]
+            for item in objects
+        ]
+        probabilities, margins = self._run("compete", (self._concatenate(logits),))
+        remembered = [
+            ObjectMemory(key, self._run("remember", features, item.memory, (probability[None],)))
+            for item, probability in zip(objects, probabilities, strict=True)
+        ]
+        return self._download(margins)[:, 0], remembered
+
+    def prepare(self, height: int, width: int) -> None:
+        """Compile for a frame size now, so that the first real frame is not late."""
+        frame = np.zeros((height, width, 3), np.uint8)
+        self.step(frame, self.start(frame, [np.ones((height, width), np.float32)]))
+
+    @abstractmethod
+    def _run(self, stage: str, *arguments: Arrays) -> Arrays:
+        """Run a method of `Stages`. Later calls must leave the results alone."""
+
+    @abstractmethod
+    def _upload(self, array: np.ndarray) -> Any: ...
+
+    @abstractmethod
+    def _download(self, array: Any) -> np.ndarray: ...
+
+    @abstractmethod
+    def _concatenate(self, arrays: list[Any]) -> Any: ...

@@ -1,0 +1,63 @@
+"""Converts a network's stages to OpenVINO files that fit any frame size.
+
+Runs as a child process: torch and the converter take several times the memory of tracking.
+"""
+
+import json
+import sys
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+
+from bmvos_ros.engines.base import Arrays, Engine
+from bmvos_ros.engines.eager import EagerEngine
+from bmvos_ros.engines.openvino_import import ov
+from bmvos_ros.engines.stages import Stages
+from bmvos_ros.errors import InputError
+from bmvos_ros.network.base import Network, Tensors
+from bmvos_ros.network.catalogue import Weights
+from bmvos_ros.network.weight_files import load_network
+
+
+class FlatStage(nn.Module):
+    """One stage, with its groups of arguments laid end to end."""
+
+    def __init__(self, stages: Stages, stage: str, lengths: list[int]) -> None:
+        super().__init__()
+        self.stages, self._stage, self._lengths = stages, stage, lengths
+
+    def forward(self, *tensors: Tensor) -> Tensors:
+        remaining = iter(tensors)
+        groups = [tuple(next(remaining) for _ in range(length)) for length in self._lengths]
+        results: Tensors = getattr(self.stages, self._stage)(*groups)
+        return results
+
+
+class Converter(EagerEngine):
+    """Tracks one frame, and saves each stage as it is reached."""
+
+    def __init__(self, network: Network, folder: Path) -> None:
+        super().__init__(network, "cpu")
+        self._folder = folder
+
+    def _run(self, stage: str, *arguments: Arrays) -> Arrays:
+        path = self._folder / f"{stage}.xml"
+        if not path.exists():
+            flat = FlatStage(self._stages, stage, [len(group) for group in arguments]).eval()
+            example = tuple(tensor for group in arguments for tensor in group)
+            traced = torch.jit.trace(flat, example, check_trace=False)
+            ov.save_model(ov.convert_model(traced, example_input=example), path, False)
+        return super()._run(stage, *arguments)
+
+
+def main(folder: str, path: str, architecture: str, settings: str) -> None:
+    try:
+        network = load_network(Weights(Path(path), architecture, json.loads(settings)))
+    except InputError as error:
+        sys.exit(str(error))
+    Engine.prepare(Converter(network, Path(folder)), 128, 192)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

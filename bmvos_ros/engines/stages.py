@@ -1,0 +1,31 @@
+"""The network's functions in the one form that engines compile: tuples in, a tuple out."""
+
+from torch import nn
+
+from bmvos_ros.network.aggregation import aggregate, margins
+from bmvos_ros.network.base import Network, Tensors
+
+
+class Stages(nn.Module):
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.network = network
+
+    def encode(self, frame: Tensors) -> Tensors:
+        # Permuting HWC leaves the image channels-last in memory.
+        return tuple(self.network.encode(frame[0][None].permute(0, 3, 1, 2).float() / 255))
+
+    def link(self, keys: Tensors) -> Tensors:
+        return tuple(self.network.link(*keys))
+
+    def start(self, features: Tensors, mask: Tensors) -> Tensors:
+        return tuple(self.network.start(features, *mask))
+
+    def segment(self, features: Tensors, links: Tensors, memory: Tensors) -> Tensors:
+        return (self.network.segment(features, links, memory),)
+
+    def compete(self, logits: Tensors) -> Tensors:
+        return aggregate(*logits), margins(*logits)
+
+    def remember(self, features: Tensors, memory: Tensors, probability: Tensors) -> Tensors:
+        return tuple(self.network.remember(features, memory, *probability))

@@ -1,0 +1,18 @@
+"""Sizes past which input is refused."""
+
+from bmvos_ros.errors import InputError
+
+MAX_ID = 255
+MIN_WORKING_SIDE, MAX_WORKING_SIDE = 64, 1080
+MAX_FRAME_SIDE = 16_384
+MAX_FRAME_PIXELS = 8192 * 8192
+
+
+def check_frame_size(width: int, height: int, what: str = "the frame") -> None:
+    if min(width, height) < 1:
+        raise InputError(f"{what} is {width}x{height}, which is empty")
+    if max(width, height) > MAX_FRAME_SIDE or width * height > MAX_FRAME_PIXELS:
+        raise InputError(
+            f"{what} is {width}x{height}; the limit is {MAX_FRAME_SIDE} a side "
+            f"and {MAX_FRAME_PIXELS // 10**6} megapixels"
+        )

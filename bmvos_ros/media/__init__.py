@@ -1,0 +1,1 @@
+"""Pictures, masks, video and overlays, as NumPy arrays."""

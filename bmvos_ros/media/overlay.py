@@ -1,0 +1,57 @@
+"""Results drawn over their frame."""
+
+import colorsys
+from collections.abc import Iterable
+from typing import Protocol
+
+import cv2
+import numpy as np
+
+_GOLDEN_RATIO = 0.618034  # Steps of it keep neighbouring ids far apart in hue.
+_HUES = [(0.33 + index * _GOLDEN_RATIO) % 1 for index in range(255)]
+PALETTE = np.uint8(255) * np.array([(0, 0, 0), *(colorsys.hsv_to_rgb(h, 0.9, 1) for h in _HUES)])
+PALETTE = PALETTE.astype(np.uint8)
+
+
+class Drawable(Protocol):
+    @property
+    def id(self) -> int: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def centroid(self) -> tuple[float, float] | None: ...
+    @property
+    def box(self) -> tuple[int, int, int, int] | None: ...
+
+
+def draw_overlay(frame: np.ndarray, labels: np.ndarray, objects: Iterable[Drawable]) -> np.ndarray:
+    """Tint, outline, centroid and name of each object in view; a list of the lost ones."""
+    overlay = frame.copy()
+    line = max(1, round(min(labels.shape) / 300))
+    lost = 0
+    for item in objects:
+        colour = PALETTE[item.id].tolist()
+        if item.box is None or item.centroid is None:
+            lost += 1
+            _write(overlay, f"{item.name}: lost", (4 * line, 12 * line * lost), colour, line)
+            continue
+        x0, y0, x1, y1 = item.box
+        region, inside = overlay[y0:y1, x0:x1], (labels[y0:y1, x0:x1] == item.id).view(np.uint8)
+        tint = np.hstack([0.6 * np.eye(3), 0.4 * PALETTE[item.id][:, None]])
+        region[:] = cv2.copyTo(cv2.transform(region, tint), inside, region.copy())
+        outlines, _ = cv2.findContours(
+            inside, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE, offset=(x0, y0)
+        )
+        cv2.drawContours(overlay, outlines, -1, colour, line)
+        centre = round(item.centroid[0]), round(item.centroid[1])
+        cv2.drawMarker(overlay, centre, (255, 255, 255), cv2.MARKER_CROSS, 7 * line, line)
+        _write(overlay, item.name, (x0, max(y0 - 3 * line, 10 * line)), colour, line)
+    return overlay
+
+
+def _write(
+    picture: np.ndarray, text: str, corner: tuple[int, int], colour: list[int], line: int
+) -> None:
+    for shift, ink in (1, [0, 0, 0]), (0, colour):
+        at = corner[0] + shift, corner[1] + shift
+        cv2.putText(picture, text, at, cv2.FONT_HERSHEY_SIMPLEX, 0.3 * line, ink, 1, cv2.LINE_AA)

@@ -1,0 +1,1 @@
+"""The networks, as pure torch functions of explicit state, and their weight files."""

@@ -1,0 +1,57 @@
+"""Finding a model's weights. Needs no torch, so that a cached CPU engine starts without it."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import safetensors
+
+from bmvos_ros.errors import InputError
+
+FORMAT_VERSION = 1
+MODELS = ("fast", "paper")
+_SHIPPED = Path(__file__).parents[1] / "weights"
+
+
+@dataclass(frozen=True)
+class Weights:
+    path: Path
+    architecture: str
+    settings: dict[str, Any]
+
+    @property
+    def is_torch_checkpoint(self) -> bool:
+        return self.path.suffix.lower() in (".pth", ".pt")
+
+
+def find_weights(model: str | None, path: str | Path | None, overrides: dict[str, Any]) -> Weights:
+    """Describe the file at `path`, else the one shipped for `model` (default `fast`)."""
+    if model is not None and model not in MODELS:
+        raise InputError(f"unknown model {model!r}; choose from {', '.join(MODELS)}")
+    file = Path(path).expanduser() if path else _SHIPPED / f"{model or 'fast'}.safetensors"
+    if not file.is_file():
+        raise InputError(
+            f"weights file {file} does not exist"
+            if path
+            else f"no weights are shipped for {model}; give a file, such as BMVOS_davis.pth"
+        )
+    weights = Weights(file, "paper", {})
+    if not weights.is_torch_checkpoint:
+        weights = _read_header(file)
+    if model not in (None, weights.architecture):
+        raise InputError(f"{file} holds the {weights.architecture} model, not {model}")
+    return Weights(file, weights.architecture, weights.settings | overrides)
+
+
+def _read_header(path: Path) -> Weights:
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            header = file.metadata()
+        version, architecture = int(header["format_version"]), header["architecture"]
+        settings = dict(json.loads(header["settings"]))
+    except (safetensors.SafetensorError, OSError, KeyError, TypeError, ValueError) as error:
+        raise InputError(f"{path} is damaged or not a bmvos_ros weights file") from error
+    if version > FORMAT_VERSION or architecture not in MODELS:
+        raise InputError(f"{path} needs a newer release of bmvos_ros")
+    return Weights(path, architecture, settings)

@@ -1,0 +1,55 @@
+"""The narrow mask embedding and decoder, about 1 GFLOP per object at 480p."""
+
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from bmvos_ros.network.base import Tensors
+
+WIDTH_S16, WIDTH_S8, WIDTH_S4 = 64, 32, 16
+
+
+def doubled(features: Tensor) -> Tensor:
+    return F.interpolate(features, scale_factor=2.0, mode="bilinear")
+
+
+class Residual(nn.Module):
+    def __init__(self, width: int, dilation: int = 1) -> None:
+        super().__init__()
+        self.spread = nn.Conv2d(width, width, 3, padding=dilation, dilation=dilation)
+        self.mix = nn.Conv2d(width, width, 3, padding=1)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return F.relu(x + self.mix(F.relu(self.spread(x))))
+
+
+class NarrowHead(nn.Module):
+    def __init__(self, history: int, scores_s16: int, scores_s8: int) -> None:
+        super().__init__()
+        self.embed_s8 = nn.Conv2d(history, WIDTH_S8, 4, 2, 1)
+        self.embed_s16 = nn.Conv2d(WIDTH_S8, WIDTH_S16, 2, 2)
+        self.scores_s16 = nn.Conv2d(scores_s16, WIDTH_S16, 3, padding=1)
+        self.near = Residual(WIDTH_S16)
+        self.whole_frame = nn.Conv2d(WIDTH_S16, WIDTH_S16, 1)
+        self.far = Residual(WIDTH_S16, dilation=3)
+        self.logit_s16 = nn.Conv2d(WIDTH_S16, 1, 1)
+        self.to_s8 = nn.Conv2d(WIDTH_S16, WIDTH_S8, 1)
+        self.scores_s8 = nn.Conv2d(scores_s8, WIDTH_S8, 1)
+        self.refine_s8 = Residual(WIDTH_S8)
+        self.to_s4 = nn.Conv2d(WIDTH_S8, WIDTH_S4, 1)
+        self.refine_s4 = Residual(WIDTH_S4)
+        self.logit_s4 = nn.Conv2d(WIDTH_S4, 1, 1)
+
+    def forward(
+        self, skips: Tensors, scores_s16: Tensor, scores_s8: Tensor, history: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """Return logits at strides 4 and 16. `history` is [B, masks, H / 4, W / 4]."""
+        skip_s4, skip_s8, skip_s16 = skips
+        position = F.relu(self.embed_s8(history))
+        x = self.near(F.relu(self.scores_s16(scores_s16) + self.embed_s16(position) + skip_s16))
+        # The strongest evidence anywhere tells a weak match whether it is the best or a rival.
+        x = self.far(x + self.whole_frame(F.adaptive_max_pool2d(x, 1)))
+        coarse = self.logit_s16(x)
+        x = doubled(self.to_s8(x)) + self.scores_s8(scores_s8) + position + skip_s8
+        x = doubled(self.to_s4(self.refine_s8(F.relu(x)))) + skip_s4
+        detail = self.logit_s4(self.refine_s4(F.relu(x)))
+        return detail + F.interpolate(coarse, scale_factor=4.0, mode="bilinear"), coarse

@@ -1,0 +1,55 @@
+"""`paper`: BMVOS as published (Cho et al., WACV 2022)."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from bmvos_ros.network import matching
+from bmvos_ros.network.base import Network, Tensors
+from bmvos_ros.network.encoders import DenseNetEncoder
+from bmvos_ros.network.mask_embedding import MaskEmbedding, named
+from bmvos_ros.network.paper_decoder import PaperDecoder
+from bmvos_ros.network.settings import Settings
+
+
+class PaperNetwork(Network):
+    """Its memory is the first frame's key and class weights, and the past masks at full size."""
+
+    architecture = "paper"
+    settings: Settings
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        self.settings = settings
+        self.encoder = DenseNetEncoder()
+        self.matcher = named(conv=named(conv=nn.Conv2d(1024, 512, 1)))
+        self.mask_embedder = MaskEmbedding(settings.history)
+        self.decoder = PaperDecoder()
+
+    def encode(self, image: Tensor) -> Tensors:
+        s4, s8, s16 = self.encoder(image)
+        return matching.to_keys(self.matcher(s16)), *self.decoder.skips(s4, s8, s16)
+
+    def link(self, previous_key: Tensor, key: Tensor) -> Tensors:
+        return (matching.keep_top_k(matching.similarity(key, previous_key), self.settings.top_k),)
+
+    def start(self, features: Tensors, mask: Tensor) -> Tensors:
+        return features[0], _cell_weights(mask), mask.repeat(1, self.settings.history, 1, 1)
+
+    def segment(self, features: Tensors, links: Tensors, memory: Tensors) -> Tensor:
+        key, skips = features[0], features[1:]
+        first_key, first_weights, history = memory
+        global_scores = matching.surjective_match(
+            matching.similarity(key, first_key), first_weights
+        )
+        local_scores = matching.surjective_match(links[0], _cell_weights(history[:, :1]))
+        scores = torch.cat([global_scores, local_scores], 1).unflatten(2, skips[0].shape[2:])
+        return self.decoder(skips, torch.cat([scores, self.mask_embedder(history)], 1))
+
+    def remember(self, features: Tensors, memory: Tensors, probability: Tensor) -> Tensors:
+        first_key, first_weights, history = memory
+        return first_key, first_weights, torch.cat([probability, history[:, :-1]], 1)
+
+
+def _cell_weights(mask: Tensor) -> Tensor:
+    return matching.class_weights(F.avg_pool2d(mask, 16))

@@ -1,0 +1,1 @@
+"""Data sets, synthetic clips, the training loop and scoring."""

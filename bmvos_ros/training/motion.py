@@ -1,0 +1,61 @@
+"""Random motion for layers, and random faults for the camera."""
+
+import cv2
+import numpy as np
+
+from bmvos_ros.training.layers import Pose
+
+
+def random_pose(rng: np.random.Generator, position: np.ndarray, scale: float) -> Pose:
+    shape = np.array([np.log(scale), 0, 0, 0]) + rng.normal(0, [0, 0.15, 0.06, 0.04])
+    return Pose(position, shape, rng.normal(0, 2, (5, 5, 2)), mirrored=rng.random() < 0.5)
+
+
+def glide(rng: np.random.Generator, start: Pose, frames: int, speed: float) -> list[Pose]:
+    """Poses of consecutive video frames, at roughly `speed` pixels a frame."""
+    velocity = rng.normal(0, speed, 2)
+    turn = rng.normal(0, [0.04, 0.04, 0.02, 0.02]) * rng.uniform(0.2, 1.5)
+    wobble = rng.uniform(0.5, 4)
+    poses = [start]
+    while len(poses) < frames:
+        last = poses[-1]
+        position = last.position + velocity + rng.normal(0, 0.4 * speed, 2)
+        bend = last.bend + rng.normal(0, wobble, last.bend.shape)
+        poses.append(Pose(position, last.shape + turn, bend, last.mirrored, last.colour))
+    return poses
+
+
+def long_before(rng: np.random.Generator, pose: Pose, side: int) -> Pose:
+    """The same layer many seconds earlier."""
+    return Pose(
+        np.clip(pose.position + rng.normal(0, 0.2 * side, 2), 0.1 * side, 0.9 * side),
+        pose.shape + rng.normal(0, [0.35, 0.3, 0.15, 0.12]),
+        rng.normal(0, rng.uniform(2, 10), pose.bend.shape),
+        pose.mirrored != (rng.random() < 0.3),
+        random_colour(rng, rng.uniform(0, 1)),
+    )
+
+
+def random_colour(rng: np.random.Generator, strength: float) -> np.ndarray:
+    saturation = np.exp(rng.normal(0, 0.3 * strength))
+    mix = saturation * np.eye(3) + (1 - saturation) / 3
+    gain = np.exp(strength * (rng.normal(0, 0.25) + rng.normal(0, 0.06, (3, 1))))
+    return np.hstack([gain * mix, np.full((3, 1), rng.normal(0, 14 * strength))])
+
+
+def film(rng: np.random.Generator, frames: list[np.ndarray]) -> np.ndarray:
+    """Pass frames through one imperfect camera."""
+    look = random_colour(rng, 0.7)
+    if rng.random() < 0.06:
+        look[:] = look.mean(0)
+    shaky = rng.random() < 0.4
+    filmed = []
+    for clean in frames:
+        frame = cv2.transform(clean, look * np.exp(rng.normal(0, 0.04)))
+        if rng.random() < (0.6 if shaky else 0.05):
+            frame = cv2.blur(frame, (2 * int(rng.integers(1, 5)) + 1, 2 * int(rng.integers(2)) + 1))
+        if rng.random() < 0.25:
+            quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(25, 80))]
+            frame = np.asarray(cv2.imdecode(cv2.imencode(".jpg", frame, quality)[1], 1))
+        filmed.append(frame)
+    return np.stack(filmed)
