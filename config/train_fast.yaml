@@ -6,11 +6,11 @@ stills: [stills/ecssd, stills/pennfudan, stills/coco, stills/ccp, stills/davis20
 # Folders of unlabelled photos.
 backgrounds: [imagenet-sample-images]
 
-steps: 1000
-batches: [[256, 4], [256, 4], [352, 2]]  # [side in pixels, clips], used in turn
-frames: 4                                # per clip, the first included
+steps: 20000
+batches: [[256, 4], [224, 4], [352, 2]]  # [side in pixels, clips], used in turn
+frames: 5                                # per clip, the first included
 head_learning_rate: 0.002
-encoder_learning_rate: 0.0003
+encoder_learning_rate: 0.0002
 distillation_weight: 3.0                 # 0 needs no teacher
 top_k: 4                                 # K of the bijective match; null is infinity
 history: 3                               # past masks embedded

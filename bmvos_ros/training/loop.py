@@ -45,8 +45,9 @@ class Batches(Dataset[Clip]):
         return batch
 
 
-def train(config: TrainingConfig, data: Path, out: Path, device: torch.device) -> Path:
+def train(config: TrainingConfig, data: Path, out: Path, device_name: str) -> Path:
     """Train, or resume the run in `out`. Return the weights file."""
+    device = torch.device(device_name)
     torch.set_flush_denormal(True)  # Denormals slow a mobile encoder tenfold.
     torch.manual_seed(config.seed)
     cv2.setNumThreads(0)  # OpenCV's threads do not survive the loader's fork.

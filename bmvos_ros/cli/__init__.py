@@ -1,0 +1,1 @@
+"""The `bmvos` command: one file per subcommand."""
