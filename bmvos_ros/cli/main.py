@@ -2,13 +2,12 @@
 
 import argparse
 import logging
-import sys
 from collections.abc import Sequence
 
-from bmvos_ros.cli import train
-from bmvos_ros.errors import InputError, one_line
+from bmvos_ros.cli import demo, evaluate, track, train
+from bmvos_ros.errors import exit_status
 
-_COMMANDS = {"train": train}
+_COMMANDS = {"demo": demo, "track": track, "evaluate": evaluate, "train": train}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -18,11 +17,4 @@ def main(argv: Sequence[str] | None = None) -> int:
         module.configure(commands.add_parser(name, help=module.__doc__, description=module.__doc__))
     arguments = parser.parse_args(argv)
     logging.basicConfig(format="bmvos: %(message)s")
-    try:
-        _COMMANDS[arguments.command].run(arguments)
-    except (InputError, OSError) as error:
-        print(f"bmvos: {one_line(error)}", file=sys.stderr)
-        return 2
-    except KeyboardInterrupt:
-        return 130
-    return 0
+    return exit_status("bmvos", lambda: _COMMANDS[arguments.command].run(arguments))

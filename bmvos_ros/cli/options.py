@@ -11,6 +11,10 @@ def add_device_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", default="auto", help="auto (default), cpu, cuda or cuda:N")
 
 
+def add_overwrite_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--overwrite", action="store_true", help="replace earlier results in --out")
+
+
 def add_tracker_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", choices=MODELS, help="default: that of --weights, else fast")
     parser.add_argument("--weights", metavar="FILE", help=".safetensors, or the authors' .pth")

@@ -6,7 +6,7 @@ import numpy as np
 from bmvos_ros.errors import InputError
 from bmvos_ros.limits import MAX_ID, check_frame_size
 
-_SAME_PAINT = 48  # Colours this close in every channel are one paint, blurred or compressed.
+SAME_PAINT = 48  # Colours this close in every channel are one paint, blurred or compressed.
 _MOST_PAINTS = 32
 
 
@@ -33,7 +33,7 @@ def to_labels(mask: np.ndarray) -> np.ndarray:
             return (alpha > alpha.max() // 2).astype(np.uint8)
     if all(np.array_equal(pixels[..., 0], plane) for plane in np.moveaxis(pixels, 2, 0)[1:]):
         grey = np.ascontiguousarray(pixels[..., 0])
-        if grey.max() < _SAME_PAINT or has_crisp_regions(grey):
+        if grey.max() < SAME_PAINT or has_crisp_regions(grey):
             return grey
         pixels = cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB)
     return _label_paints(pixels)
@@ -77,11 +77,11 @@ def _label_paints(pixels: np.ndarray) -> np.ndarray:
     for label, paint in enumerate(paints, 1):
         distance = _distance(pixels, paint)
         # The edge of one paint can have the colour of another, so a paint only spreads locally.
-        core = cv2.erode((distance < _SAME_PAINT).view(np.uint8), np.ones((2, 2), np.uint8))
+        core = cv2.erode((distance < SAME_PAINT).view(np.uint8), np.ones((2, 2), np.uint8))
         near = cv2.dilate(core, np.ones((9, 9), np.uint8)).view(bool) | (len(paints) == 1)
         closer = (distance < nearest) & near
         labels[closer], nearest[closer] = label, distance[closer]
-    if np.mean(nearest > _SAME_PAINT) > 0.15 or not np.any(nearest[labels == 0] < _SAME_PAINT):
+    if np.mean(nearest > SAME_PAINT) > 0.15 or not np.any(nearest[labels == 0] < SAME_PAINT):
         raise InputError("the mask should be flat colours on black; is it a photo?")
     return labels
 
@@ -94,9 +94,9 @@ def _find_paints(pixels: np.ndarray) -> list[np.ndarray]:
     paints = [np.zeros(3)]
     for index in np.argsort(-counts, kind="stable")[:1024]:
         colour = colours[index]
-        if np.abs(np.array(paints) - colour).max(1).min() <= _SAME_PAINT:
+        if np.abs(np.array(paints) - colour).max(1).min() <= SAME_PAINT:
             continue
-        similar = (_distance(pixels, colour) < _SAME_PAINT // 2).view(np.uint8)
+        similar = (_distance(pixels, colour) < SAME_PAINT // 2).view(np.uint8)
         if 4 * cv2.countNonZero(cv2.erode(similar, np.ones((5, 5), np.uint8))) > similar.sum():
             paints.append(colour)
         if len(paints) > _MOST_PAINTS:

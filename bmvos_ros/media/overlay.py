@@ -9,8 +9,7 @@ import numpy as np
 
 _GOLDEN_RATIO = 0.618034  # Steps of it keep neighbouring ids far apart in hue.
 _HUES = [(0.33 + index * _GOLDEN_RATIO) % 1 for index in range(255)]
-PALETTE = np.uint8(255) * np.array([(0, 0, 0), *(colorsys.hsv_to_rgb(h, 0.9, 1) for h in _HUES)])
-PALETTE = PALETTE.astype(np.uint8)
+PALETTE = np.array([(0, 0, 0), *(colorsys.hsv_to_rgb(hue, 0.9, 255) for hue in _HUES)], np.uint8)
 
 
 class Drawable(Protocol):

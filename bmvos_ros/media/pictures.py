@@ -10,7 +10,7 @@ from PIL import Image, ImageOps
 
 from bmvos_ros.errors import InputError
 from bmvos_ros.limits import check_frame_size
-from bmvos_ros.media.masks import to_labels
+from bmvos_ros.media.masks import SAME_PAINT, has_crisp_regions, to_labels
 from bmvos_ros.media.overlay import PALETTE
 
 _SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm"}
@@ -30,6 +30,19 @@ def list_pictures(folder: Path) -> list[Path]:
     return sorted(paths, key=_natural_key)
 
 
+def list_frames(folder: Path, exclude: Path | None = None) -> list[Path]:
+    """`list_pictures` for a video's frames, which are told apart by their stems."""
+    by_stem: dict[str, Path] = {}
+    for path in list_pictures(folder):
+        if exclude and path.name == exclude.name and path.samefile(exclude):
+            continue
+        if by_stem.setdefault(path.stem, path) != path:
+            raise InputError(f"{by_stem[path.stem]} and {path} would be the same frame")
+    if not by_stem:
+        raise InputError(f"{folder} has no frames")
+    return list(by_stem.values())
+
+
 def read_picture(source: Path | bytes) -> np.ndarray:
     """An upright RGB uint8 picture."""
     image = _open(source)
@@ -41,11 +54,18 @@ def read_picture(source: Path | bytes) -> np.ndarray:
 def read_mask(path: Path) -> np.ndarray:
     """A mask file as `to_labels` reads it."""
     image = _open(path)
-    if image.mode == "P":
+    if image.mode == "P" and _indices_are_ids(image):
         return np.array(image)
-    if image.mode in ("LA", "CMYK", "YCbCr"):
+    lossy = image.format == "JPEG"
+    if image.mode in ("P", "PA", "LA", "CMYK", "YCbCr") or "transparency" in image.info:
         image = image.convert("RGBA")
-    return to_labels(np.asarray(image))
+    pixels = np.asarray(image)
+    if lossy and 0 < pixels.max() < SAME_PAINT:
+        raise InputError(f"{path} is a JPEG, which has blurred its ids; save the mask as PNG")
+    try:
+        return to_labels(pixels)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
 
 
 def write_labels(path: Path, labels: np.ndarray) -> None:
@@ -53,6 +73,18 @@ def write_labels(path: Path, labels: np.ndarray) -> None:
     image = Image.fromarray(labels)
     image.putpalette(PALETTE.tobytes())
     image.save(path, compress_level=1)
+
+
+def _indices_are_ids(image: Image.Image) -> bool:
+    """False for a palette that an editor or optimiser chose, whose order means nothing."""
+    indices, rgba = np.asarray(image), np.asarray(image.convert("RGBA"))
+    blank = (
+        ((rgba[..., 0] | rgba[..., 1] | rgba[..., 2]) == 0)
+        if rgba[..., 3].all()
+        else (rgba[..., 3] == 0)
+    )
+    background_is_zero = not blank.any() or bool((indices[blank] == 0).any())
+    return background_is_zero and has_crisp_regions(indices)
 
 
 def _natural_key(path: Path) -> tuple[list[int | str], str]:
@@ -75,7 +107,7 @@ def _open(source: Path | bytes) -> Image.Image:
             ImageOps.exif_transpose(image, in_place=True)
         return image
     except FileNotFoundError as error:
-        raise InputError(f"{source} does not exist") from error
+        raise InputError(f"{_name(source)} does not exist") from error
     except InputError:
         raise
     except Image.UnidentifiedImageError as error:

@@ -49,7 +49,9 @@ class Roster:
         for item in objects:
             if item not in ids_by_name and item not in self.names:
                 raise InputError(f"no object {item!r} is being tracked")
-        ids = sorted({ids_by_name[item] if isinstance(item, str) else int(item) for item in objects})
+        ids = sorted(
+            {ids_by_name[item] if isinstance(item, str) else int(item) for item in objects}
+        )
         for object_id in ids:
             del self.names[object_id]
         self._free += ids

@@ -94,7 +94,7 @@ class Tracker:
         self._memories = dict(zip(names, memories, strict=True))
         objects = []
         for (object_id, name), margin in zip(names.items(), margins, strict=True):
-            patch, (x, y) = size.restore(margin, *labels.shape)
+            patch, (x, y) = size.restore(margin, frame.shape[0], frame.shape[1])
             region = labels[y : y + patch.shape[0], x : x + patch.shape[1]]
             patch &= region == 0
             np.putmask(region, patch, object_id)

@@ -62,7 +62,7 @@ class ClipMaker:
             return layer
 
         def scenery(leaves: float = 0.0) -> Layer:
-            photo = self._photos[rng.integers(len(self._photos))]
+            photo = self._any_photo(rng)
             size = np.array(photo.labels.shape[::-1])
             scale = max(1.2 * side / size.min(), 0.7) * rng.uniform(1, 1.6)
             anchor = size / 2 + rng.uniform(-0.5, 0.5, 2) * (size - side / scale)
@@ -106,6 +106,9 @@ class ClipMaker:
                 target.poses[frame] = None
         return layers, guided, scored
 
+    def _any_photo(self, rng: np.random.Generator) -> Photo:
+        return self._photos[int(rng.integers(len(self._photos)))]
+
     def _look_alike(self, rng: np.random.Generator, thing: int) -> int:
         if not self._key_width:
             return int(rng.integers(len(self._things)))
@@ -118,7 +121,7 @@ class ClipMaker:
 
     def _scrap(self, rng: np.random.Generator) -> Layer:
         """A random patch of any photo, so that being salient is not what makes a target."""
-        photo = self._photos[rng.integers(len(self._photos))]
+        photo = self._any_photo(rng)
         size, corners = np.array(photo.labels.shape[::-1]), int(rng.integers(4, 10))
         angles = (np.arange(corners) + rng.uniform(0, 0.7, corners)) * 2 * np.pi / corners
         spokes = np.stack([np.cos(angles), np.sin(angles)], 1) * rng.uniform(0.6, 1, (corners, 1))
@@ -129,7 +132,7 @@ class ClipMaker:
 
     def _bars(self, rng: np.random.Generator) -> Layer:
         """Poles, branches and fences."""
-        photo = self._photos[rng.integers(len(self._photos))]
+        photo = self._any_photo(rng)
         height, width = photo.labels.shape
         cutout = np.zeros_like(photo.labels)
         for _ in range(rng.integers(1, 5)):

@@ -66,8 +66,10 @@ class Canvas:
             self.keys[reach] += share[..., None] * (keys - self.keys[reach])
 
 
-def _sample(source: np.ndarray, points: np.ndarray, border: int = cv2.BORDER_CONSTANT) -> np.ndarray:
-    return cv2.remap(source, points, None, cv2.INTER_LINEAR, borderMode=border)  # type: ignore[call-overload,no-any-return]
+def _sample(
+    source: np.ndarray, points: np.ndarray, border: int = cv2.BORDER_CONSTANT
+) -> np.ndarray:
+    return cv2.remap(source, points, None, cv2.INTER_LINEAR, borderMode=border)
 
 
 def _source_points(layer: Layer, pose: Pose, side: int) -> np.ndarray:

@@ -1,0 +1,59 @@
+"""Frames from a folder or a video, one at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import numpy as np
+
+from bmvos_ros.errors import InputError
+from bmvos_ros.limits import MAX_FRAME_PIXELS
+from bmvos_ros.media.pictures import list_frames, read_picture
+
+_FOLDER_RATE = Fraction(30)
+
+
+@dataclass(frozen=True)
+class Footage:
+    frames: Iterator[tuple[str, np.ndarray]]  # Name and RGB picture.
+    count: int | None
+    rate_hz: Fraction = _FOLDER_RATE
+
+
+def open_footage(source: Path, exclude: Path | None = None) -> Footage:
+    """`exclude` is a file, such as the mask, that may lie among a folder's frames."""
+    if source.is_dir():
+        paths = list_frames(source, exclude)
+        return Footage(((path.stem, read_picture(path)) for path in paths), len(paths))
+    if not source.exists():
+        raise InputError(f"{source} does not exist")
+    try:
+        # A name with a colon stays a file name, and a playlist cannot reach the network.
+        container = av.open(f"file:{source}", options={"protocol_whitelist": "file"})
+    except av.FFmpegError as error:
+        raise InputError(f"cannot read {source} as a video: {error.strerror}") from error
+    if not container.streams.video or container.streams.video[0].codec_context is None:
+        container.close()
+        raise InputError(f"{source} holds no video that can be decoded")
+    stream = container.streams.video[0]
+    stream.codec_context.options = {"max_pixels": str(MAX_FRAME_PIXELS)}
+    rate = stream.guessed_rate or _FOLDER_RATE
+    return Footage(_decode(container, source), stream.frames or None, rate)
+
+
+def _decode(
+    container: "av.container.InputContainer", source: Path
+) -> Iterator[tuple[str, np.ndarray]]:
+    index = 0
+    with container:
+        try:
+            for frame in container.decode(video=0):
+                picture = np.rot90(frame.to_ndarray(format="rgb24"), round(frame.rotation / 90))
+                yield f"{index:05d}", np.ascontiguousarray(picture)
+                index += 1
+        except av.FFmpegError as error:
+            raise InputError(f"cannot read frame {index} of {source}: {error.strerror}") from error
+    if not index:
+        raise InputError(f"{source} holds no frames")

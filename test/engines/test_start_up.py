@@ -1,0 +1,61 @@
+import ctypes.util
+import importlib.util
+import os
+import subprocess
+import sys
+
+import torch
+
+from bmvos_ros.engines import resolve_device
+from bmvos_ros.tracking import Tracker
+
+WARM_START = """
+import sys
+events = []
+sys.addaudithook(lambda name, _: name.startswith(("socket.", "subprocess.")) and events.append(name))
+import numpy as np
+from bmvos_ros.tracking import Tracker
+tracker = Tracker(device="cpu")
+frame = np.zeros((64, 64, 3), np.uint8)
+tracker.add(frame, np.ones((64, 64), bool))
+tracker.step(frame)
+import os
+print(tracker.engine, "torch" in sys.modules, os.environ["OPENVINO_TELEMETRY_OPTOUT"], events)
+"""
+
+
+def test_a_warm_start_needs_no_torch_conversion_or_network(tracker, tmp_path):
+    unset = ("CI", "OPENVINO_TELEMETRY_OPTOUT")  # Either would switch telemetry off for us.
+    env = {name: value for name, value in os.environ.items() if name not in unset}
+    output = subprocess.check_output(
+        [sys.executable, "-c", WARM_START], env=env | {"HOME": str(tmp_path)}, text=True
+    )
+    assert output.strip() == "openvino False 1 []"
+    assert not list(tmp_path.iterdir())  # Telemetry leaves an id in the home folder.
+
+
+def test_a_damaged_cache_is_rebuilt(tracker, engine_cache, scene):
+    tracker.add(*scene[0])
+    for path in engine_cache.glob("*/encode.bin"):
+        path.write_bytes(path.read_bytes()[:1000])
+    again = Tracker(device="cpu")
+    again.add(*scene[0])
+    assert again.step(scene[1][0]).objects == tracker.step(scene[1][0]).objects
+
+
+def test_plain_torch_takes_over_without_openvino(monkeypatch, caplog):
+    find = importlib.util.find_spec
+    monkeypatch.setattr(
+        importlib.util, "find_spec", lambda name, *a: None if name == "openvino" else find(name, *a)
+    )
+    assert Tracker(device="cpu").engine == "torch"
+    assert "OpenVINO is not installed" in caplog.text
+
+
+def test_auto_takes_a_gpu_and_says_when_torch_cannot(monkeypatch, caplog):
+    monkeypatch.setattr(ctypes.util, "find_library", lambda _: "libcuda.so.1")
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    assert resolve_device("auto") == "cuda"
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 0)
+    assert resolve_device("auto") == "cpu"
+    assert "sees no GPU" in caplog.text

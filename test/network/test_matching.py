@@ -1,0 +1,64 @@
+import literal_paper
+import numpy as np
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bmvos_ros.network import matching, prototypes
+from bmvos_ros.network.aggregation import aggregate, margins
+
+seeds = st.integers(0, 2**16)
+
+
+def scores_and_weights(reference, query, foreground):
+    keys = [matching.to_keys(torch.tensor(x).T[None, :, None]) for x in (query, reference)]
+    weights = matching.class_weights(torch.tensor(foreground)[None, None, None])
+    return matching.similarity(*keys), weights
+
+
+@given(seeds, st.sampled_from([1, 2, 4, 50, None]), st.booleans())
+def test_shared_top_k_equals_the_papers_equations(seed, k, ties):
+    rng = np.random.default_rng(seed)
+    reference, query = rng.normal(size=(2, 20, 8))
+    if ties:  # Axis vectors tie exactly, in any order of summation.
+        reference, query = np.eye(8)[rng.integers(8, size=(2, 20))]
+    foreground = np.clip(rng.uniform(-1, 2, 20), 0, 1)
+    scores, weights = scores_and_weights(reference, query, foreground)
+    ours = matching.surjective_match(matching.keep_top_k(scores, k), weights)
+    np.testing.assert_allclose(ours[0], literal_paper.match(reference, query, foreground, k))
+
+
+@given(seeds, st.sampled_from([1, 4, None]))
+def test_sparse_links_equal_the_papers_equations_above_the_floor(seed, k):
+    rng = np.random.default_rng(seed)
+    reference, query = rng.normal(size=(2, 20, 8))
+    foreground = rng.uniform(size=20)
+    scores, weights = scores_and_weights(reference, query, foreground)
+    linked = matching.transfer(*matching.top_k_links(scores, k), weights, "amax")
+    floor = (scores.amin(1, keepdim=True) * weights).amax(2, keepdim=True)
+    expected = literal_paper.match(reference, query, foreground, k)
+    np.testing.assert_allclose(torch.maximum(linked, floor)[0], expected)
+
+
+@given(seeds, st.integers(1, 5))
+def test_aggregation_equals_normalised_odds(seed, objects):
+    logits = torch.tensor(np.random.default_rng(seed).normal(0, 12, (objects, 50)))
+    expected = literal_paper.aggregate(logits.sigmoid().numpy())[1:]
+    np.testing.assert_allclose(aggregate(logits), expected, atol=1e-5)
+
+
+@given(seeds, st.integers(1, 5))
+def test_only_the_best_positive_logit_has_a_positive_margin(seed, objects):
+    logits = np.random.default_rng(seed).integers(-3, 4, (objects, 200)).astype(np.float32)
+    winner = np.vstack([np.zeros(200), logits]).argmax(0)
+    expected = winner == np.arange(1, objects + 1)[:, None]
+    np.testing.assert_array_equal(margins(torch.tensor(logits)) > 0, expected)
+
+
+def test_a_frame_without_the_object_leaves_the_prototypes_alone():
+    torch.manual_seed(0)
+    before, after = matching.to_keys(torch.randn(2, 16, 8, 8)).split(1)
+    mask = (torch.rand(1, 1, 8, 8) > 0.7).float()
+    known = torch.nn.functional.normalize(prototypes.summarise(before, mask, 6), dim=3)
+    torch.testing.assert_close(prototypes.follow(known, after, 0 * mask, 0.5), known)
+    assert not torch.allclose(prototypes.follow(known, after, mask, 0.5), known, atol=0.01)

@@ -1,0 +1,67 @@
+import pickle
+
+import pytest
+import safetensors.torch
+import torch
+
+from bmvos_ros.network.catalogue import find_weights
+from bmvos_ros.network.weight_files import load_network, save_network
+from bmvos_ros.tracking import InputError, Tracker
+
+SHIPPED = find_weights("fast", None, {})
+
+
+def test_shipped_weights_fit_in_five_megabytes():
+    assert SHIPPED.path.stat().st_size <= 5_000_000
+
+
+def test_saving_and_loading_loses_nothing(tmp_path):
+    network = load_network(SHIPPED)
+    save_network(network, tmp_path / "copy.safetensors")
+    copy = load_network(find_weights(None, tmp_path / "copy.safetensors", {}))
+    assert copy.settings == network.settings
+    torch.testing.assert_close(copy.state_dict(), network.state_dict(), rtol=0, atol=0)
+
+
+@pytest.mark.parametrize("engine", ["torch", "auto"])
+@pytest.mark.parametrize("name", ["cut.safetensors", "cut.pth"])
+def test_a_truncated_file_is_named(tmp_path, name, engine):
+    (tmp_path / name).write_bytes(SHIPPED.path.read_bytes()[:100_000])
+    with pytest.raises(InputError, match=name):
+        Tracker(weights=tmp_path / name, engine=engine)
+
+
+def test_a_pickle_runs_no_code(tmp_path):
+    class Trap:
+        def __reduce__(self):
+            return open, (str(tmp_path / "ran"), "w")
+
+    (tmp_path / "trap.pth").write_bytes(pickle.dumps(Trap(), 2))
+    with pytest.raises(InputError, match="does not hold weights"):
+        Tracker(weights=tmp_path / "trap.pth", engine="torch")
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_later_format_asks_for_an_upgrade(tmp_path):
+    header = {"format_version": "99", "architecture": "fast", "settings": "{}"}
+    safetensors.torch.save_file({"x": torch.zeros(1)}, tmp_path / "new.safetensors", header)
+    with pytest.raises(InputError, match="newer release"):
+        Tracker(weights=tmp_path / "new.safetensors")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"model": "slow"}, "unknown model"),
+        ({"weights": "nowhere.pth"}, "does not exist"),
+        ({"model": "paper", "weights": SHIPPED.path}, "holds the fast model"),
+        ({"settings": {"top_k": 0}, "engine": "torch"}, "top_k"),
+        ({"settings": {"topk": 1}, "engine": "torch"}, "topk"),
+        ({"device": "gpu"}, "unknown device"),
+        ({"device": "cuda:63"}, "sees none"),
+        ({"working_size": 5}, "working_size"),
+    ],
+)
+def test_bad_choices_are_refused(arguments, message):
+    with pytest.raises(InputError, match=message):
+        Tracker(**arguments)
