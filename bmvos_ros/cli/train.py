@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bmvos_ros.cli.options import add_device_option
 from bmvos_ros.engines import resolve_device
-from bmvos_ros.training.config import read_config
+from bmvos_ros.errors import InputError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -16,7 +16,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    config = read_config(arguments.config)
-    from bmvos_ros.training.loop import train  # Importing torch would slow every command.
+    try:
+        from bmvos_ros.training.config import read_config
+        from bmvos_ros.training.loop import train
+    except ModuleNotFoundError as error:
+        raise InputError(f"training needs {error.name}: pip install '.[train]'") from error
 
+    config = read_config(arguments.config)
     print(train(config, arguments.data, arguments.out, resolve_device(arguments.device)))

@@ -106,5 +106,7 @@ def _find_paints(pixels: np.ndarray) -> list[np.ndarray]:
 
 
 def _distance(pixels: np.ndarray, colour: np.ndarray) -> np.ndarray:
-    red, green, blue = cv2.split(cv2.absdiff(pixels, np.array([[*colour, 0]], np.float64)))
+    """The largest difference in any channel."""
+    table = np.abs(np.arange(256)[:, None, None] - colour).astype(np.uint8)
+    red, green, blue = cv2.split(cv2.LUT(pixels, table))
     return np.asarray(np.maximum(np.maximum(red, green), blue))

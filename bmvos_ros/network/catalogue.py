@@ -8,9 +8,11 @@ from typing import Any
 import safetensors
 
 from bmvos_ros.errors import InputError
+from bmvos_ros.network.settings import FastSettings, Settings
 
 FORMAT_VERSION = 1
-MODELS = ("fast", "paper")
+SETTINGS = {"fast": FastSettings, "paper": Settings}
+MODELS = tuple(SETTINGS)
 _SHIPPED = Path(__file__).parents[1] / "weights"
 
 
@@ -41,7 +43,12 @@ def find_weights(model: str | None, path: str | Path | None, overrides: dict[str
         weights = _read_header(file)
     if model not in (None, weights.architecture):
         raise InputError(f"{file} holds the {weights.architecture} model, not {model}")
-    return Weights(file, weights.architecture, weights.settings | overrides)
+    settings = weights.settings | overrides
+    try:
+        SETTINGS[weights.architecture](**settings)
+    except TypeError as error:
+        raise InputError(f"bad settings for {file}: {error}") from error
+    return Weights(file, weights.architecture, settings)
 
 
 def _read_header(path: Path) -> Weights:

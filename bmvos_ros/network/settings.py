@@ -21,3 +21,10 @@ class Settings:
 class FastSettings(Settings):
     prototypes: int = 96  # Per class at stride 16; stride 8 has a quarter as many.
     follow_rate: float = 0.2  # How far the running prototypes move towards each frame.
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not 4 <= self.prototypes <= 1024:
+            raise InputError(f"prototypes must be 4 to 1024, not {self.prototypes}")
+        if not 0 <= self.follow_rate <= 1:
+            raise InputError(f"follow_rate must be 0 to 1, not {self.follow_rate}")

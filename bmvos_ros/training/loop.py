@@ -1,6 +1,5 @@
 """The training loop of `fast`."""
 
-import dataclasses
 import json
 import math
 from collections import defaultdict
@@ -101,7 +100,7 @@ def train(config: TrainingConfig, data: Path, out: Path, device_name: str) -> Pa
 
 def _claim(out: Path, config: TrainingConfig) -> None:
     """Accept an empty folder, or one that holds a run of this same config."""
-    record, text = out / "config.json", json.dumps(dataclasses.asdict(config))
+    record, text = out / "config.json", json.dumps(config.model_dump())
     out.mkdir(parents=True, exist_ok=True)
     if any(out.iterdir()) and not (record.exists() and record.read_text() == text):
         raise InputError(f"{out} holds something other than a run of this config")

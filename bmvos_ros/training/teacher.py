@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 from tqdm import tqdm
+from transformers import AutoModel
 
 from bmvos_ros.network.encoders import DenseNetEncoder
 from bmvos_ros.network.fast import KEY_WIDTH
@@ -32,8 +33,6 @@ def attach_teacher_keys(photos: list[Photo], cache: Path, device: torch.device) 
 
 @torch.no_grad()
 def _encode(photos: list[Photo], device: torch.device) -> list[Tensor]:
-    from transformers import AutoModel
-
     dino = AutoModel.from_pretrained("facebook/dinov2-small").to(device, torch.bfloat16).eval()
     densenet = DenseNetEncoder(pretrained=True).to(device).eval()
     features = []

@@ -11,8 +11,8 @@ from bmvos_ros.tracking import Tracker
 
 WARM_START = """
 import sys
-events = []
-sys.addaudithook(lambda name, _: name.startswith(("socket.", "subprocess.")) and events.append(name))
+events, watched = [], ("socket.", "subprocess.")
+sys.addaudithook(lambda name, _: name.startswith(watched) and events.append(name))
 import numpy as np
 from bmvos_ros.tracking import Tracker
 tracker = Tracker(device="cpu")

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 import timm
 import torch
+import transformers
 import yaml
 from PIL import Image
 
@@ -29,7 +30,6 @@ def stills(tmp_path, scene):
 
 @pytest.fixture
 def no_downloads(monkeypatch):
-    transformers = pytest.importorskip("transformers")
     config = transformers.Dinov2Config(hidden_size=384, num_attention_heads=6, num_hidden_layers=1)
     create = timm.create_model
     monkeypatch.setattr(timm, "create_model", lambda name, pretrained: create(name))
@@ -52,7 +52,9 @@ def test_pixels_mask_and_teacher_keys_move_together():
     canvas.draw(Layer(photo, np.array([48, 64]), target=image[..., 0].copy()), pose)
     np.testing.assert_allclose(canvas.image[..., 0], canvas.mask, atol=2)
     assert np.argwhere(canvas.mask > 127).mean(0) == pytest.approx((49, 69), abs=2)
-    assert np.abs(canvas.keys[..., 0] - canvas.mask[8::16, 8::16] / 255).mean() < 0.08
+    cells = np.indices((8, 8)).reshape(2, -1).T * 16 + 7.5
+    key_centre = np.average(cells, 0, canvas.keys[..., 0].ravel())
+    assert key_centre == pytest.approx(np.argwhere(canvas.mask > 127).mean(0), abs=2)
 
 
 @pytest.mark.usefixtures("no_downloads")
