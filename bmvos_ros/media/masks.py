@@ -7,6 +7,7 @@ from bmvos_ros.errors import InputError
 from bmvos_ros.limits import MAX_ID, check_frame_size
 
 SAME_PAINT = 48  # Colours this close in every channel are one paint, blurred or compressed.
+_FLAT = 8  # Away from edges, even a poor JPEG stays this close to its paint.
 _MOST_PAINTS = 32
 
 
@@ -81,7 +82,8 @@ def _label_paints(pixels: np.ndarray) -> np.ndarray:
         near = cv2.dilate(core, np.ones((9, 9), np.uint8)).view(bool) | (len(paints) == 1)
         closer = (distance < nearest) & near
         labels[closer], nearest[closer] = label, distance[closer]
-    if np.mean(nearest > SAME_PAINT) > 0.15 or not np.any(nearest[labels == 0] < SAME_PAINT):
+    flat, background = nearest <= _FLAT, labels == 0
+    if flat.mean() < 0.75 or 2 * np.count_nonzero(flat & background) <= background.sum():
         raise InputError("the mask should be flat colours on black; is it a photo?")
     return labels
 

@@ -105,5 +105,5 @@ class TrackerNode(Node):
         return "removed " + ", ".join(map(str, objects))
 
     def _reset(self, _request: Trigger.Request, _response: Trigger.Response) -> str:
-        self._tracker.remove(*self._tracker.names)
+        self._tracker.reset()
         return "removed every object"

@@ -43,8 +43,9 @@ class Tracker:
         self._shorter_side = working_size
         self._roster = Roster()
         self._memories: dict[int, ObjectMemory] = {}
+        # The frame, labels and label of each object that `step` has not met yet.
+        self._unseen: dict[int, tuple[np.ndarray, np.ndarray, int]] = {}
         self._size: WorkingSize | None = None
-        self._stream_started = False
 
     @property
     def engine(self) -> str:
@@ -72,18 +73,17 @@ class Tracker:
         if not present:
             raise InputError(f"the {_size_of(labels)} mask is empty")
         objects = self._roster.propose(present, ids, names)
-        size = self._working_size(frame, choose=not self._stream_started)
-        masks = (size.fit_mask(labels == label) for label in present)
-        memories = self._engine.start(size.fit_frame(frame), masks)
+        memories = self._start(self._working_size(frame), frame, labels, *present)
         self._roster.enrol(objects)
         self._memories.update(zip(objects, memories, strict=True))
+        kept = frame.copy(), labels.copy()
+        self._unseen |= {i: (*kept, label) for i, label in zip(objects, present, strict=True)}
         return list(objects)
 
     def step(self, frame: np.ndarray) -> Result:
         """Find every object in the next frame."""
         _check_frame(frame)
-        size = self._working_size(frame, choose=True)
-        self._stream_started = True
+        size = self._working_size(frame)
         labels = np.zeros(frame.shape[:2], np.uint8)
         names = self._roster.names
         if not names:
@@ -92,6 +92,7 @@ class Tracker:
             size.fit_frame(frame), [self._memories[object_id] for object_id in names]
         )
         self._memories = dict(zip(names, memories, strict=True))
+        self._unseen.clear()
         objects = []
         for (object_id, name), margin in zip(names.items(), margins, strict=True):
             patch, (x, y) = size.restore(margin, frame.shape[0], frame.shape[1])
@@ -105,22 +106,36 @@ class Tracker:
         """Stop tracking objects, given by id or name."""
         for object_id in self._roster.release(objects):
             del self._memories[object_id]
+            self._unseen.pop(object_id, None)
 
     def reset(self) -> None:
-        """Remove every object, ready for another stream."""
+        """Remove every object."""
         self.remove(*self._roster.names)
-        self._stream_started = False
 
-    def _working_size(self, frame: np.ndarray, choose: bool) -> WorkingSize:
-        """Memories fit one size, so it holds while there are objects, whatever the frames do."""
-        if self._size is None or (choose and not self._memories):
-            size = WorkingSize.for_frame(frame.shape[0], frame.shape[1], self._shorter_side)
-            if size != self._size:
-                self._size = None  # In case preparing fails.
-                self._engine.prepare(*size.padded)
-                self._size = size
-        assert self._size is not None
+    def _choose_size(self, frame: np.ndarray) -> WorkingSize:
+        size = WorkingSize.for_frame(frame.shape[0], frame.shape[1], self._shorter_side)
+        if size != self._size:
+            self._size = None  # In case preparing fails.
+            self._engine.prepare(*size.padded)
+            for object_id, prompt in self._unseen.items():
+                (self._memories[object_id],) = self._start(size, *prompt)
+            self._size = size
+        return size
+
+    def _working_size(self, frame: np.ndarray) -> WorkingSize:
+        """Memories fit one size, so it holds once an object has been tracked at it.
+
+        Until then it follows the frames: a photo's shape must not distort the camera's stream.
+        """
+        if self._size is None or self._memories.keys() == self._unseen.keys():
+            return self._choose_size(frame)
         return self._size
+
+    def _start(
+        self, size: WorkingSize, frame: np.ndarray, labels: np.ndarray, *wanted: int
+    ) -> list[ObjectMemory]:
+        masks = (size.fit_mask(labels == label) for label in wanted)
+        return self._engine.start(size.fit_frame(frame), masks)
 
 
 def _confidence(margin: np.ndarray) -> float:

@@ -52,6 +52,8 @@ def _listed_names(root: Path, split: str | None, year: str | None) -> list[str]:
         if listing.exists():
             # The 2016 release lists frames, as /JPEGImages/480p/VIDEO/00000.jpg.
             entries = listing.read_text("utf-8-sig", "replace").split()
+            if not entries:
+                raise InputError(f"{listing} lists no videos")
             return list(dict.fromkeys(Path(entry).parent.name or entry for entry in entries))
     if split or (root / "ImageSets").exists():
         raise InputError(

@@ -49,6 +49,19 @@ def test_objects_survive_a_change_of_resolution(tracker, scene):
     assert region_similarity(tracker.step(frame).labels == 1, truth == 1) > 0.8
 
 
+def test_the_stream_sets_the_working_size_and_not_the_first_picture(tracker, scene):
+    thumbnail, shape = resized(*scene[0], (107, 60)), scene[0][1].shape
+    direct = Tracker(device="cpu")
+    direct.add(*scene[0], ids=[1, 2])
+    tracker.add(thumbnail[0], thumbnail[1] == 1, ids=[1])
+    tracker.add(scene[0][0], scene[0][1], ids=[1, 2])
+    tracker.add(thumbnail[0], thumbnail[1] == 2, ids=[3])
+    tracker.remove(3)
+    result = tracker.step(scene[1][0])
+    assert result.labels.shape == shape
+    assert result.objects == direct.step(scene[1][0]).objects
+
+
 def test_strided_read_only_frames_give_the_same_result(tracker, scene):
     results = []
     for convert in np.copy, lambda f: np.broadcast_to(f[..., ::-1].copy()[..., ::-1], f.shape):
