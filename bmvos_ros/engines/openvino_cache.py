@@ -15,7 +15,7 @@ from bmvos_ros.engines.openvino_import import ov
 from bmvos_ros.errors import InputError
 from bmvos_ros.network.catalogue import Weights
 
-_PACKAGE = Path(__file__).parents[1]
+_PACKAGE = Path(__file__).resolve().parents[1]
 _STAGES = ("encode", "link", "start", "segment", "compete", "remember")
 
 

@@ -13,7 +13,7 @@ from bmvos_ros.network.settings import FastSettings, Settings
 FORMAT_VERSION = 1
 SETTINGS = {"fast": FastSettings, "paper": Settings}
 MODELS = tuple(SETTINGS)
-_SHIPPED = Path(__file__).parents[1] / "weights"
+_SHIPPED = Path(__file__).resolve().parents[1] / "weights"
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,14 @@
 """`fast`: BMVOS matching on a mobile encoder, with a narrow head."""
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from bmvos_ros.network import matching, prototypes
+from bmvos_ros.network import matching, presence, prototypes
 from bmvos_ros.network.base import Network, Tensors
 from bmvos_ros.network.encoders import MobileEncoder
 from bmvos_ros.network.narrow_head import WIDTH_S4, WIDTH_S8, WIDTH_S16, NarrowHead, doubled
@@ -38,6 +39,9 @@ class Prediction(NamedTuple):
     logit: Tensor
     coarse_logit: Tensor
     first_frame_contrast: Tensor
+    running_match: Tensor  # These three are foreground scores, [B, HW].
+    fine_match: Tensor
+    local_match: Tensor
 
 
 class FastNetwork(Network):
@@ -93,25 +97,36 @@ class FastNetwork(Network):
         return Memory(first, first.clone(), fine, history)
 
     def predict(self, features: Tensors, links: Tensors, memory: Tensors) -> Prediction:
-        """`segment`, with the by-products that training also scores."""
+        """The head's mask, with the by-products that `segment` and training check."""
         seen, known = Features(*features), Memory(*memory)
         strength, chosen = links
         previous = matching.class_weights(F.avg_pool2d(known.history[:, :1], 4))
         votes = matching.transfer(strength**3, chosen, previous, "sum")
+        local = matching.transfer(strength, chosen, previous, "amax")
+        running = prototypes.match(known.running, seen.key)
+        fine = prototypes.match(known.running_fine, seen.fine_key)
         scores = [
-            prototypes.match(known.first, seen.key),
-            prototypes.match(known.running, seen.key),
-            2 * matching.transfer(strength, chosen, previous, "amax"),
+            _spread(prototypes.match(known.first, seen.key)),
+            _spread(running),
+            2 * local,
             (votes[:, 1:] - votes[:, :1]) / (votes.sum(1, keepdim=True) + 0.01),
         ]
         scores_s16 = _as_map(torch.cat(scores, 1), seen.skip_s16)
-        scores_s8 = _as_map(prototypes.match(known.running_fine, seen.fine_key), seen.skip_s8)
+        scores_s8 = _as_map(_spread(fine), seen.skip_s8)
         skips = seen.skip_s4, seen.skip_s8, seen.skip_s16
         logit, coarse_logit = self.head(skips, scores_s16, scores_s8, known.history)
-        return Prediction(logit, coarse_logit, scores_s16[:, 2:3])
+        return Prediction(
+            logit, coarse_logit, scores_s16[:, 2:3], running[:, 1], fine[:, 1], local[:, 1]
+        )
 
     def segment(self, features: Tensors, links: Tensors, memory: Tensors) -> Tensor:
-        return self.predict(features, links, memory).logit
+        """A mask stands if it looks like the object's recent views, or follows from its last."""
+        found = self.predict(features, links, memory)
+        inside = partial(presence.mean_inside, found.logit)
+        likeness = (inside(found.running_match, 4) + inside(found.fine_match, 2)) / 2
+        familiar = likeness > self.settings.least_likeness
+        continuous = inside(found.local_match, 4) > self.settings.least_continuity
+        return presence.keep_if(familiar | continuous, found.logit)
 
     def remember(self, features: Tensors, memory: Tensors, probability: Tensor) -> Memory:
         seen, known, rate = Features(*features), Memory(*memory), self.settings.follow_rate
@@ -123,6 +138,11 @@ class FastNetwork(Network):
             ),
             torch.cat([probability, known.history[:, :-1]], 1),
         )
+
+
+def _spread(best: Tensor) -> Tensor:
+    """Both classes' cosines and their contrast, scaled to about -1..1."""
+    return torch.cat([3 * best - 2, 4 * (best[:, 1:] - best[:, :1])], 1)
 
 
 def _as_map(scores: Tensor, like: Tensor) -> Tensor:

@@ -34,9 +34,8 @@ def follow(prototypes: Tensor, keys: Tensor, mask: Tensor, rate: float | Tensor)
 
 
 def match(prototypes: Tensor, keys: Tensor) -> Tensor:
-    """Surjective matching: each key's best cosine per class and their contrast, [B, 3, HW]."""
-    best = _cosines(prototypes, keys).amax(2)
-    return torch.cat([3 * best - 2, 4 * (best[:, 1:] - best[:, :1])], 1)
+    """Surjective matching: each key's best cosine per class, [B, 2, HW]."""
+    return _cosines(prototypes, keys).amax(2)
 
 
 def _pure_weights(mask: Tensor) -> Tensor:

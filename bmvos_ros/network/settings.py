@@ -21,6 +21,9 @@ class Settings:
 class FastSettings(Settings):
     prototypes: int = 96  # Per class at stride 16; stride 8 has a quarter as many.
     follow_rate: float = 0.2  # How far the running prototypes move towards each frame.
+    # An object is lost when its mask falls below both of these.
+    least_likeness: float = 0.72
+    least_continuity: float = 0.27
 
     def __post_init__(self) -> None:
         super().__post_init__()
