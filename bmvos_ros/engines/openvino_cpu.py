@@ -28,7 +28,9 @@ class OpenVinoEngine(Engine):
         inputs = [array for group in arguments for array in group]
         if stage not in self._requests:
             self._requests[stage] = self._compile(stage, inputs)
-        return self._requests[stage].infer(inputs, share_inputs=True).to_tuple()
+        # Ready-made tensors skip a type dispatch that costs half a millisecond a frame.
+        tensors = {i: ov.Tensor(array, shared_memory=True) for i, array in enumerate(inputs)}
+        return self._requests[stage].infer(tensors).to_tuple()
 
     def _compile(self, stage: str, inputs: list[np.ndarray]) -> ov.InferRequest:
         shapes = {index: list(array.shape) for index, array in enumerate(inputs)}
@@ -43,7 +45,7 @@ class OpenVinoEngine(Engine):
         return self._core.compile_model(model, "CPU", config).create_infer_request()
 
     def _upload(self, array: np.ndarray) -> np.ndarray:
-        return array
+        return np.ascontiguousarray(array)
 
     def _download(self, array: np.ndarray) -> np.ndarray:
         return array

@@ -13,25 +13,19 @@ class Stages(nn.Module):
 
     def encode(self, frame: Tensors) -> Tensors:
         # Permuting HWC leaves the image channels-last in memory.
-        features = self.network.encode(frame[0][None].permute(0, 3, 1, 2).float() / 255)
-        return tuple(x.permute(0, 2, 3, 1) if x.ndim == 4 else x for x in features)
+        return tuple(self.network.encode((frame[0][None].float() / 255).permute(0, 3, 1, 2)))
 
     def link(self, keys: Tensors) -> Tensors:
         return tuple(self.network.link(*keys))
 
     def start(self, features: Tensors, mask: Tensors) -> Tensors:
-        return tuple(self.network.start(_unpack(features), *mask))
+        return tuple(self.network.start(features, *mask))
 
     def segment(self, features: Tensors, links: Tensors, memory: Tensors) -> Tensors:
-        return (self.network.segment(_unpack(features), links, memory),)
+        return (self.network.segment(features, links, memory),)
 
     def compete(self, logits: Tensors) -> Tensors:
         return aggregate(*logits), margins(*logits)
 
     def remember(self, features: Tensors, memory: Tensors, probability: Tensors) -> Tensors:
-        return tuple(self.network.remember(_unpack(features), memory, *probability))
-
-
-def _unpack(features: Tensors) -> Tensors:
-    """Feature maps travel between stages as [B, H, W, C], the layout that convolutions use."""
-    return tuple(x.permute(0, 3, 1, 2) if x.ndim == 4 else x for x in features)
+        return tuple(self.network.remember(features, memory, *probability))

@@ -21,7 +21,10 @@ class ImageNetEncoder(nn.Module):
         self.register_buffer("std", torch.tensor([0.229, 0.224, 0.225]).view(1, 3, 1, 1))
 
     def normalise(self, image: Tensor) -> Tensor:
-        return (image - self.mean) / self.std
+        """Works on whole channels-last rows, which OpenVINO does without reordering them."""
+        rows = image.permute(0, 2, 3, 1).flatten(2)
+        mean, std = (x.flatten().repeat(image.shape[3]) for x in (self.mean, self.std))
+        return ((rows - mean) / std).unflatten(2, (-1, 3)).permute(0, 3, 1, 2)
 
 
 class DenseNetEncoder(ImageNetEncoder):

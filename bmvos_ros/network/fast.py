@@ -20,7 +20,9 @@ _POSITION_WAVES = ((128, 0.15), (40, 0.06), (14, 0.02))
 
 
 class Features(NamedTuple):
-    local_key: Tensor  # Stride 16, with position.
+    """Channels come last, as engines keep them, which saves a copy at each end of a stage."""
+
+    local_key: Tensor  # Stride 16, with position; [B, H, W, C].
     key: Tensor  # Stride 16, what things are.
     fine_key: Tensor  # Stride 8, colour and texture.
     skip_s4: Tensor
@@ -79,14 +81,16 @@ class FastNetwork(Network):
             _keys_with_position(self.local_key(column)),
             matching.to_keys(self.key(torch.cat([column, hidden], 1))),
             matching.to_keys(self.fine_key(fine)),
-            self.skip_s4(s4),
-            self.skip_s8(fine),
-            self.skip_s16(hidden),
+            self.skip_s4(s4).permute(0, 2, 3, 1),
+            self.skip_s8(fine).permute(0, 2, 3, 1),
+            self.skip_s16(hidden).permute(0, 2, 3, 1),
         )
 
     def link(self, previous_key: Tensor, key: Tensor) -> Tensors:
         # Equation 1's shift keeps the order, so the top K are taken from the plain cosines.
-        best, chosen = matching.top_k_links(key @ previous_key.transpose(1, 2), self.settings.top_k)
+        best, chosen = matching.banded_links(
+            key, previous_key, self.settings.top_k, self.settings.reach
+        )
         return torch.exp(5 * (best.float() - 1)), chosen
 
     def start(self, features: Tensors, mask: Tensor) -> Memory:
@@ -111,9 +115,9 @@ class FastNetwork(Network):
             2 * local,
             (votes[:, 1:] - votes[:, :1]) / (votes.sum(1, keepdim=True) + 0.01),
         ]
+        skips = tuple(x.permute(0, 3, 1, 2) for x in (seen.skip_s4, seen.skip_s8, seen.skip_s16))
         scores_s16 = _as_map(torch.cat(scores, 1), seen.skip_s16)
         scores_s8 = _as_map(_spread(fine), seen.skip_s8)
-        skips = seen.skip_s4, seen.skip_s8, seen.skip_s16
         logit, coarse_logit = self.head(skips, scores_s16, scores_s8, known.history)
         return Prediction(
             logit, coarse_logit, scores_s16[:, 2:3], running[:, 1], fine[:, 1], local[:, 1]
@@ -130,12 +134,12 @@ class FastNetwork(Network):
 
     def remember(self, features: Tensors, memory: Tensors, probability: Tensor) -> Memory:
         seen, known, rate = Features(*features), Memory(*memory), self.settings.follow_rate
+        # Every third fine key is plenty for so few prototypes.
+        fine_mask = F.avg_pool2d(probability, 2).flatten(2)[:, :, None, ::3]
         return Memory(
             known.first,
             prototypes.follow(known.running, seen.key, F.avg_pool2d(probability, 4), rate),
-            prototypes.follow(
-                known.running_fine, seen.fine_key, F.avg_pool2d(probability, 2), rate
-            ),
+            prototypes.follow(known.running_fine, seen.fine_key[:, ::3], fine_mask, rate),
             torch.cat([probability, known.history[:, :-1]], 1),
         )
 
@@ -146,7 +150,7 @@ def _spread(best: Tensor) -> Tensor:
 
 
 def _as_map(scores: Tensor, like: Tensor) -> Tensor:
-    return scores.unflatten(2, like.shape[2:]).contiguous(memory_format=torch.channels_last)
+    return scores.unflatten(2, like.shape[1:3]).contiguous(memory_format=torch.channels_last)
 
 
 def _keys_with_position(features: Tensor) -> Tensor:
@@ -160,4 +164,5 @@ def _keys_with_position(features: Tensor) -> Tensor:
         for wave in (torch.sin, torch.cos)
     ]
     keys = torch.cat([matching.to_keys(features), torch.cat(waves, 1).expand(batch, -1, -1)], 2)
-    return keys / math.sqrt(1 + 2 * sum(weight for _, weight in _POSITION_WAVES))
+    keys = keys / math.sqrt(1 + 2 * sum(weight for _, weight in _POSITION_WAVES))
+    return keys.unflatten(1, (rows, columns))

@@ -48,6 +48,24 @@ def top_k_links(scores: Tensor, k: int | None) -> tuple[Tensor, Tensor]:
     return best, chosen
 
 
+def banded_links(
+    query: Tensor, reference: Tensor, k: int | None, reach: int
+) -> tuple[Tensor, Tensor]:
+    """`top_k_links` of cosines, for [B, H, W, C] keys, within `reach` rows of each reference pixel.
+
+    At the top and bottom the band slides inwards, so that every row has as many candidates.
+    """
+    _, rows, columns, _ = query.shape
+    row = torch.arange(rows, device=query.device)
+    band = row[: 2 * reach + 1]
+    first = torch.minimum(row - reach, rows - 1 - band[-1:]).clamp(min=0)
+    candidates = query.index_select(1, (first[:, None] + band).flatten())
+    candidates = candidates.unflatten(1, (rows, -1)).flatten(2, 3).flatten(0, 1)
+    links = top_k_links(candidates @ reference.flatten(0, 1).transpose(1, 2), k)
+    best, chosen = (x.unflatten(0, (-1, rows)).transpose(1, 2) for x in links)
+    return best.flatten(2), (chosen + first[:, None] * columns).flatten(2)
+
+
 def transfer(best: Tensor, chosen: Tensor, weights: Tensor, reduce: str) -> Tensor:
     """Carry [B, 2, R] class weights along links to as many queries, by "amax" or "sum".
 

@@ -20,6 +20,7 @@ class Settings:
 @dataclass(frozen=True)
 class FastSettings(Settings):
     prototypes: int = 96  # Per class at stride 16; stride 8 has a quarter as many.
+    reach: int = 4  # Rows of cells, up and down, that the local match searches.
     follow_rate: float = 0.2  # How far the running prototypes move towards each frame.
     # An object is lost when its mask falls below both of these.
     least_likeness: float = 0.72
@@ -29,5 +30,7 @@ class FastSettings(Settings):
         super().__post_init__()
         if not 4 <= self.prototypes <= 1024:
             raise InputError(f"prototypes must be 4 to 1024, not {self.prototypes}")
+        if self.reach < 1:
+            raise InputError(f"reach must be at least 1, not {self.reach}")
         if not 0 <= self.follow_rate <= 1:
             raise InputError(f"follow_rate must be 0 to 1, not {self.follow_rate}")

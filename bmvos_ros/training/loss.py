@@ -23,6 +23,7 @@ def clip_losses(network: FastNetwork, batch: Clip, device: torch.device) -> dict
     deployed = network.settings
     network.settings = replace(
         deployed,
+        reach=frames.shape[2] // 16,
         prototypes=int(torch.randint(6, 13, ())) * 4,
         follow_rate=0.4 + 0.6 * float(torch.rand(())),
     )

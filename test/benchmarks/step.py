@@ -15,6 +15,8 @@ from bmvos_ros.cli.main import main as bmvos
 from bmvos_ros.media.pictures import list_frames, read_mask, read_picture
 from bmvos_ros.tracking import Tracker
 
+ROUNDS = 3  # Contenders take turns, so that a busy spell of the machine hits them all.
+
 
 def timed(step, frames):
     seconds = []
@@ -60,7 +62,7 @@ def sam2(frames, mask):
         output = model(inference_session=session, frame=inputs.pixel_values[0].bfloat16())
         return processor.post_process_masks([output.pred_masks], inputs.original_sizes)
 
-    return timed(step, frames[:12])[7:]
+    return timed(step, frames[:10])[7:]
 
 
 def main():
@@ -84,12 +86,16 @@ def main():
         "bmvos track": lambda: command_line(frames, mask),
     }
     if arguments.rival:
-        runs["rival"] = lambda: runpy.run_path(arguments.rival)["run"](frames[:12], mask)
+        runs["rival"] = lambda: runpy.run_path(arguments.rival)["run"](frames[:8], mask)
     if arguments.sam2:
         runs["SAM 2.1 tiny"] = lambda: sam2(frames, mask)
+    seconds = {name: [] for name in runs}
+    for _ in range(ROUNDS):
+        for name, run in runs.items():
+            seconds[name] += run()
     base = None
-    for name, run in runs.items():
-        median, p99 = 1000 * np.percentile(run(), [50, 99])
+    for name, samples in seconds.items():
+        median, p99 = 1000 * np.percentile(samples, [50, 99])
         base = base or median
         print(f"{name:24} median {median:7.1f} ms  p99 {p99:7.1f} ms  {median / base:6.1f}x")
 

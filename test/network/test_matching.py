@@ -40,6 +40,19 @@ def test_sparse_links_equal_the_papers_equations_above_the_floor(seed, k):
     np.testing.assert_allclose(torch.maximum(linked, floor)[0], expected)
 
 
+@given(seeds, st.integers(1, 9), st.integers(1, 5), st.sampled_from([1, 4]))
+def test_banded_links_are_the_best_within_reach(seed, rows, reach, k):
+    query, reference = np.random.default_rng(seed).normal(size=(2, 2, rows, 5, 8))
+    best, chosen = matching.banded_links(torch.tensor(query), torch.tensor(reference), k, reach)
+    for clip, row, column in np.ndindex(2, rows, 5):
+        first = max(0, min(row - reach, rows - 2 * reach - 1))
+        scores = query[clip].reshape(-1, 8) @ reference[clip, row, column]
+        band = range(5 * first, 5 * min(rows, first + 2 * reach + 1))
+        expected = sorted(band, key=scores.__getitem__, reverse=True)[:k]
+        assert chosen[clip, :, 5 * row + column].tolist() == expected
+        np.testing.assert_allclose(best[clip, :, 5 * row + column], scores[expected])
+
+
 @given(seeds, st.integers(1, 5))
 def test_aggregation_equals_normalised_odds(seed, objects):
     logits = torch.tensor(np.random.default_rng(seed).normal(0, 12, (objects, 50)))

@@ -104,6 +104,20 @@ def test_a_covered_object_has_no_position_and_returns_elsewhere(tracker, scene):
     assert region_similarity(labels == 1, scene[-1][1] == 1) > 0.7
 
 
+def test_a_cut_to_another_scene_rarely_yields_a_position(tracker, davis):
+    videos = sorted((davis / "JPEGImages/480p").iterdir())
+    frames = [read_picture(video / "00000.jpg") for video in videos]
+    invented = 0
+    for video, frame, elsewhere in zip(videos, frames, frames[7:] + frames[:7], strict=True):
+        tracker.reset()
+        tracker.add(
+            frame, cv2.imread(str(davis / "Annotations/480p" / video.name / "00000.png"), 0)
+        )
+        invented += tracker.step(elsewhere).objects[0].state is State.TRACKING
+        assert tracker.step(frame).objects[0].state is State.TRACKING
+    assert invented <= 1
+
+
 def test_bad_input_is_refused_and_changes_nothing(tracker, scene):
     frame, labels = scene[0]
     untouched = Tracker(device="cpu")
