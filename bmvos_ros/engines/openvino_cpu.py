@@ -9,14 +9,16 @@ from bmvos_ros.network.catalogue import Weights
 
 # Running sums and odds need more than 16 bits.
 _FP32_STAGES = ("start", "compete")
+# One for the process. Each core installs a signal stack, and dropping two in the order they were
+# made leaves a freed one in place, so that the next Ctrl-C is a segmentation fault.
+_CORE = ov.Core()
 
 
 class OpenVinoEngine(Engine):
     name = "openvino"
 
     def __init__(self, weights: Weights, fp32: bool) -> None:
-        self._core = ov.Core()
-        self._models = read_stages(self._core, weights)
+        self._models = read_stages(_CORE, weights)
         self._fp32 = fp32
         self._requests: dict[str, ov.InferRequest] = {}
 
@@ -42,7 +44,7 @@ class OpenVinoEngine(Engine):
         config: dict[str, object] = {"PERFORMANCE_HINT": "LATENCY", "ENABLE_CPU_PINNING": False}
         if self._fp32 or stage in _FP32_STAGES:
             config["INFERENCE_PRECISION_HINT"] = "f32"
-        return self._core.compile_model(model, "CPU", config).create_infer_request()
+        return _CORE.compile_model(model, "CPU", config).create_infer_request()
 
     def _upload(self, array: np.ndarray) -> np.ndarray:
         return np.ascontiguousarray(array)

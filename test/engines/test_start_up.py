@@ -59,3 +59,18 @@ def test_auto_takes_a_gpu_and_says_when_torch_cannot(monkeypatch, caplog):
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 0)
     assert resolve_device("auto") == "cpu"
     assert "sees no GPU" in caplog.text
+
+
+def test_signals_still_work_after_trackers_are_dropped(tracker):
+    code = """
+import signal, numpy as np
+from bmvos_ros.tracking import Tracker
+trackers = [Tracker(device="cpu") for _ in range(2)]
+for index in 0, 1:
+    trackers[index].step(np.zeros((64, 64, 3), np.uint8))
+while trackers:
+    del trackers[0]
+signal.signal(signal.SIGUSR1, lambda *_: print("handled"))
+signal.raise_signal(signal.SIGUSR1)
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "handled\n"
