@@ -24,7 +24,7 @@ def margins(logits: Tensor) -> Tensor:
     At most one margin is positive at a pixel, and that stays true after interpolation.
     """
     order = torch.arange(logits.shape[0], device=logits.device).view(-1, *[1] * (logits.ndim - 1))
-    logits = logits.float() - 1e-5 * order  # A tie goes to the first.
+    logits = logits.float() * (1 - 2**-22 * order)  # The last bits give a tie to the first.
     best = logits.amax(0, keepdim=True).clamp(min=0)
     runner_up = torch.where(logits < best, logits, 0).amax(0, keepdim=True).clamp(min=0)
     return logits - torch.where(logits < best, best, runner_up)
