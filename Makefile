@@ -29,7 +29,7 @@ ros: .venv/.everything$(ROS_DISTRO)
 		-DCMAKE_PREFIX_PATH="$(VENV)" -DCMAKE_INSTALL_PREFIX="$(VENV)" \
 		-DPython3_EXECUTABLE="$(VENV)/bin/python" -DAMENT_CMAKE_SYMLINK_INSTALL=ON
 	.venv/bin/cmake --build build/ros
-	.venv/bin/cmake --install build/ros > build/ros/install.log
+	cd build/ros && cmake --install . > install.log
 
 .venv/.library: pyproject.toml
 	test -x .venv/bin/pip || $(PYTHON) -m venv $(VENV_FLAGS) .venv

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -58,7 +59,9 @@ def _stored(name: str, tensor: Tensor) -> Tensor:
 def _read(weights: Weights) -> tuple[dict[str, Tensor], dict[str, Any]]:
     if not weights.is_torch_checkpoint:
         return safetensors.torch.load_file(weights.path), weights.settings
-    checkpoint = torch.load(weights.path, map_location="cpu", weights_only=True)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # A foreign file gets our one line instead.
+        checkpoint = torch.load(weights.path, map_location="cpu", weights_only=True)
     tensors = {name.removeprefix("vos."): tensor for name, tensor in checkpoint.items()}
     history = (tensors["mask_embedder.conv1.conv.weight"].shape[1] - 3) // 2
     return tensors, {"history": history, **weights.settings}
