@@ -1,8 +1,9 @@
-"""Sizes past which input is refused."""
+"""The default working size, and the sizes past which input is refused."""
 
 from bmvos_ros.errors import InputError
 
 MAX_ID = 255
+DEFAULT_WORKING_SIDE = 480
 MIN_WORKING_SIDE, MAX_WORKING_SIDE = 64, 1080
 MAX_FRAME_SIDE = 16_384
 MAX_FRAME_PIXELS = 8192 * 8192

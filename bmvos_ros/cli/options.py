@@ -3,6 +3,7 @@
 import argparse
 
 from bmvos_ros.engines import ENGINES, PRECISIONS
+from bmvos_ros.limits import DEFAULT_WORKING_SIDE
 from bmvos_ros.network.catalogue import MODELS
 from bmvos_ros.tracking import Tracker
 
@@ -24,7 +25,7 @@ def add_tracker_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--working-size",
         type=int,
-        default=480,
+        default=DEFAULT_WORKING_SIDE,
         metavar="PIXELS",
         help="larger frames are shrunk to this shorter side (default %(default)s)",
     )

@@ -54,9 +54,8 @@ def capture(function: Callable[[], Arrays]) -> tuple[Callable[[], None], Arrays]
     stream = torch.cuda.Stream()
     stream.wait_stream(torch.cuda.current_stream())
     with torch.cuda.stream(stream):
-        for _ in range(
-            3
-        ):  # cuDNN and cuBLAS set themselves up on first use, which cannot be captured.
+        # cuDNN and cuBLAS set themselves up on first use, which cannot be captured.
+        for _ in range(3):
             function()
     torch.cuda.current_stream().wait_stream(stream)
     graph = torch.cuda.CUDAGraph()

@@ -79,8 +79,6 @@ def _view(image: RawImage, layouts: dict[str, _Layout], what: str) -> tuple[np.n
             f"{what} is {image.width}x{image.height} {image.encoding}, which does not fit "
             f"step {image.step} and {len(image.data)} bytes of data"
         )
-    shape, strides = (
-        (image.height, image.width, layout.channels),
-        (image.step, pixel, dtype.itemsize),
-    )
+    shape = image.height, image.width, layout.channels
+    strides = image.step, pixel, dtype.itemsize
     return np.ndarray(shape, dtype, image.data, strides=strides), layout

@@ -1,7 +1,6 @@
 """`fast`: BMVOS matching on a mobile encoder, with a narrow head."""
 
 import math
-from functools import partial
 from typing import NamedTuple
 
 import torch
@@ -126,10 +125,12 @@ class FastNetwork(Network):
     def segment(self, features: Tensors, links: Tensors, memory: Tensors) -> Tensor:
         """A mask stands if it looks like the object's recent views, or follows from its last."""
         found = self.predict(features, links, memory)
-        inside = partial(presence.mean_inside, found.logit)
-        likeness = (inside(found.running_match, 4) + inside(found.fine_match, 2)) / 2
+        s16, s8 = presence.mask_weights(found.logit, 4, 2)
+        likeness = (
+            presence.mean(found.running_match, s16) + presence.mean(found.fine_match, s8)
+        ) / 2
         familiar = likeness > self.settings.least_likeness
-        continuous = inside(found.local_match, 4) > self.settings.least_continuity
+        continuous = presence.mean(found.local_match, s16) > self.settings.least_continuity
         return presence.keep_if(familiar | continuous, found.logit)
 
     def remember(self, features: Tensors, memory: Tensors, probability: Tensor) -> Memory:

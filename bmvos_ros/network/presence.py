@@ -7,9 +7,14 @@ from torch.nn import functional as F
 _ABSENT_LOGIT = -16.0
 
 
-def mean_inside(logit: Tensor, scores: Tensor, stride: int) -> Tensor:
-    """Mean of [B, HW] scores, `stride` times coarser than the logit, under its mask: [B, 1]."""
-    weights = F.avg_pool2d((2 * logit.float()).sigmoid(), stride).flatten(1) ** 2
+def mask_weights(logit: Tensor, *strides: int) -> list[Tensor]:
+    """For each stride, [B, HW] weights of the cells that the logit's mask covers."""
+    probability = (2 * logit.float()).sigmoid()
+    return [F.avg_pool2d(probability, stride).flatten(1) ** 2 for stride in strides]
+
+
+def mean(scores: Tensor, weights: Tensor) -> Tensor:
+    """[B, HW] -> [B, 1]."""
     return (weights * scores).sum(1, keepdim=True) / (weights.sum(1, keepdim=True) + 1e-6)
 
 

@@ -27,7 +27,7 @@ def summarise(keys: Tensor, mask: Tensor, count: int) -> Tensor:
     return prototypes + 0.005 * torch.sin(steps * steps % 1009).view(count, -1)
 
 
-def follow(prototypes: Tensor, keys: Tensor, mask: Tensor, rate: float | Tensor) -> Tensor:
+def follow(prototypes: Tensor, keys: Tensor, mask: Tensor, rate: float) -> Tensor:
     """Move prototypes towards this frame's keys. A frame without the object changes nothing."""
     presence = (4 * mask.amax((2, 3), keepdim=True)).clamp(max=1)
     return _pull(prototypes, keys, _pure_weights(mask), rate * presence)

@@ -8,6 +8,7 @@ from rclpy.exceptions import InvalidParameterTypeException
 from rclpy.node import Node
 
 from bmvos_ros.errors import InputError
+from bmvos_ros.limits import DEFAULT_WORKING_SIDE
 
 
 def _parameter(default: Any, description: str) -> Any:
@@ -21,7 +22,9 @@ class Parameters:
     device: str = _parameter("auto", "auto, cpu, cuda or cuda:N")
     engine: str = _parameter("auto", "auto, or torch for the plain reference")
     precision: str = _parameter("auto", "auto (16 bits where the hardware has them) or fp32")
-    working_size: int = _parameter(480, "Larger frames are shrunk to this shorter side, in pixels")
+    working_size: int = _parameter(
+        DEFAULT_WORKING_SIDE, "Larger frames are shrunk to this shorter side, in pixels"
+    )
     image_transport: str = _parameter(
         "raw", "raw or compressed; a topic ending in /compressed needs no setting"
     )

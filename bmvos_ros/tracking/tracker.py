@@ -8,7 +8,12 @@ import numpy as np
 
 from bmvos_ros.engines import ObjectMemory, open_engine
 from bmvos_ros.errors import InputError
-from bmvos_ros.limits import MAX_WORKING_SIDE, MIN_WORKING_SIDE, check_frame_size
+from bmvos_ros.limits import (
+    DEFAULT_WORKING_SIDE,
+    MAX_WORKING_SIDE,
+    MIN_WORKING_SIDE,
+    check_frame_size,
+)
 from bmvos_ros.media.masks import present_ids, to_labels
 from bmvos_ros.network.catalogue import find_weights
 from bmvos_ros.tracking.geometry import WorkingSize
@@ -29,7 +34,7 @@ class Tracker:
         device: str = "auto",
         *,
         weights: str | Path | None = None,
-        working_size: int = 480,
+        working_size: int = DEFAULT_WORKING_SIDE,
         engine: str = "auto",
         precision: str = "auto",
         settings: dict[str, Any] | None = None,
@@ -112,7 +117,13 @@ class Tracker:
         """Remove every object."""
         self.remove(*self._roster.names)
 
-    def _choose_size(self, frame: np.ndarray) -> WorkingSize:
+    def _working_size(self, frame: np.ndarray) -> WorkingSize:
+        """Memories fit one size, so it holds once an object has been tracked at it.
+
+        Until then it follows the frames: a photo's shape must not distort the camera's stream.
+        """
+        if self._size is not None and self._memories.keys() != self._unseen.keys():
+            return self._size
         size = WorkingSize.for_frame(frame.shape[0], frame.shape[1], self._shorter_side)
         if size != self._size:
             self._size = None  # In case preparing fails.
@@ -121,15 +132,6 @@ class Tracker:
                 (self._memories[object_id],) = self._start(size, *prompt)
             self._size = size
         return size
-
-    def _working_size(self, frame: np.ndarray) -> WorkingSize:
-        """Memories fit one size, so it holds once an object has been tracked at it.
-
-        Until then it follows the frames: a photo's shape must not distort the camera's stream.
-        """
-        if self._size is None or self._memories.keys() == self._unseen.keys():
-            return self._choose_size(frame)
-        return self._size
 
     def _start(
         self, size: WorkingSize, frame: np.ndarray, labels: np.ndarray, *wanted: int
