@@ -9,6 +9,7 @@ find_package(sensor_msgs REQUIRED)
 find_package(std_msgs REQUIRED)
 
 rosidl_generate_interfaces(${PROJECT_NAME}
+  msg/Prompt.msg
   msg/TrackedObject.msg
   msg/TrackedObjectArray.msg
   srv/AddObjects.srv
@@ -24,6 +25,7 @@ foreach(source IN LISTS sources)
   get_filename_component(folder ${source} DIRECTORY)
   install(FILES ${source} DESTINATION ${python_dir}/${folder})
 endforeach()
+install(DIRECTORY msg DESTINATION ${python_dir}/bmvos_ros/bags)
 
 # Executables run the interpreter that built them, so `ros2 run` finds a virtual environment's
 # packages from any shell.
@@ -34,6 +36,7 @@ function(install_executable name module)
 endfunction()
 install_executable(tracker bmvos_ros.ros.tracker)
 install_executable(target bmvos_ros.ros.target)
+install_executable(demo_camera bmvos_ros.ros.demo_camera)
 install_executable(bmvos bmvos_ros.cli.main)
 
 install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)

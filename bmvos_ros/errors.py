@@ -1,5 +1,6 @@
 """The error that users can act on, and how programs report it."""
 
+import signal
 import sys
 from collections.abc import Callable
 
@@ -9,16 +10,22 @@ class InputError(ValueError):
 
 
 def one_line(error: Exception) -> str:
+    if isinstance(error, ModuleNotFoundError):
+        return (
+            f"{sys.executable} has no module {error.name}. Source ROS 2 and the workspace, and "
+            f"install the libraries with `{sys.executable} -m pip install path/to/bmvos_ros`; "
+            "if they are in a virtual environment, build again with it active"
+        )
     return " ".join(str(error).split()) or type(error).__name__
 
 
-def exit_status(program: str, run: Callable[[], None]) -> int:
-    """Run a program's body. Bad input becomes one line and status 2."""
+def exit_status(program: str, run: Callable[[], int | None]) -> int:
+    """Run a program's body. Bad input becomes one line and status 2; SIGTERM acts as Ctrl-C."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        run()
-    except (InputError, OSError) as error:
+        return run() or 0
+    except (InputError, OSError, ModuleNotFoundError) as error:
         print(f"{program}: {one_line(error)}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130
-    return 0

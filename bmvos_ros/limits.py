@@ -1,7 +1,9 @@
-"""The default working size, and the sizes past which input is refused."""
+"""Defaults, choices, and the sizes past which input is refused."""
 
 from bmvos_ros.errors import InputError
 
+ENGINES = ("auto", "torch")
+PRECISIONS = ("auto", "fp32")
 MAX_ID = 255
 DEFAULT_WORKING_SIDE = 480
 MIN_WORKING_SIDE, MAX_WORKING_SIDE = 64, 1080

@@ -7,4 +7,9 @@ std_msgs/Header header
 uint32 image_width
 uint32 image_height
 
+# Empty when nothing is being tracked.
 TrackedObject[] objects
+
+# The TF frame of every bearing, position, extent and velocity: the target_frame parameter, else
+# header.frame_id, an optical frame with x to the right, y down and z forward.
+string spatial_frame_id

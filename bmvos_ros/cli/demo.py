@@ -3,11 +3,13 @@
 import argparse
 from pathlib import Path
 
-from bmvos_ros.cli.options import add_overwrite_option, add_tracker_options, open_tracker
+from bmvos_ros.cli.options import add_overwrite_option, add_tracker_options
 from bmvos_ros.cli.result_folder import OVERLAY, ResultFolder
+from bmvos_ros.cli.sources import footage_source
 from bmvos_ros.cli.track import follow
 from bmvos_ros.media.demo_scene import FRAMES, NAMES, DemoScene
 from bmvos_ros.media.footage import Footage
+from bmvos_ros.stream.prompts import Prompt
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -19,6 +21,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     folder, scene = ResultFolder(arguments.out, arguments.overwrite), DemoScene()
     footage = Footage(((f"{i:05d}", scene.render(i)[0]) for i in range(FRAMES)), FRAMES)
-    first_mask = scene.render(0)[1]
-    folder.write(follow(open_tracker(arguments), footage, first_mask, NAMES), footage.rate_hz)
+    follow(arguments, footage_source(footage), Prompt(scene.render(0)[1], NAMES), folder)
     print(arguments.out / OVERLAY)

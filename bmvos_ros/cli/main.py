@@ -4,10 +4,17 @@ import argparse
 import logging
 from collections.abc import Sequence
 
-from bmvos_ros.cli import demo, evaluate, track, train
+from bmvos_ros.cli import demo, evaluate, inspect, migrate, track, train
 from bmvos_ros.errors import exit_status
 
-_COMMANDS = {"demo": demo, "track": track, "evaluate": evaluate, "train": train}
+_COMMANDS = {
+    "demo": demo,
+    "track": track,
+    "inspect": inspect,
+    "migrate": migrate,
+    "evaluate": evaluate,
+    "train": train,
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

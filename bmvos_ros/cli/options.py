@@ -2,9 +2,10 @@
 
 import argparse
 
-from bmvos_ros.engines import ENGINES, PRECISIONS
-from bmvos_ros.limits import DEFAULT_WORKING_SIDE
+from bmvos_ros.limits import DEFAULT_WORKING_SIDE, ENGINES, PRECISIONS
 from bmvos_ros.network.catalogue import MODELS
+from bmvos_ros.stream.settings import Settings
+from bmvos_ros.stream.topics import CameraTopics
 from bmvos_ros.tracking import Tracker
 
 
@@ -27,16 +28,30 @@ def add_tracker_options(parser: argparse.ArgumentParser) -> None:
         type=int,
         default=DEFAULT_WORKING_SIDE,
         metavar="PIXELS",
-        help="larger frames are shrunk to this shorter side (default %(default)s)",
+        help=f"larger frames are shrunk to this shorter side (default {DEFAULT_WORKING_SIDE})",
     )
 
 
-def open_tracker(arguments: argparse.Namespace) -> Tracker:
+def add_topic_options(parser: argparse.ArgumentParser) -> None:
+    for flag, description in (
+        ("--topic", "a bag's camera, when it has several"),
+        ("--camera-info", "its calibration (default: the camera's sibling)"),
+        ("--depth", "depth that is registered to it"),
+    ):
+        parser.add_argument(flag, default="", metavar="TOPIC", help=description)
+
+
+def chosen_topics(arguments: argparse.Namespace) -> CameraTopics:
+    return CameraTopics(arguments.topic, arguments.camera_info, arguments.depth)
+
+
+def open_tracker(arguments: argparse.Namespace, settings: Settings | None = None) -> Tracker:
+    chosen = settings or arguments
     return Tracker(
-        arguments.model,
+        chosen.model or None,
         arguments.device,
-        weights=arguments.weights,
-        working_size=arguments.working_size,
+        weights=chosen.weights,
+        working_size=chosen.working_size,
         engine=arguments.engine,
         precision=arguments.precision,
     )

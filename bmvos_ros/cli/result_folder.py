@@ -1,27 +1,22 @@
 """The files that `track` and `demo` write."""
 
-import dataclasses
 import json
 import shutil
 import tempfile
-from collections.abc import Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
 from fractions import Fraction
 from pathlib import Path
 
-import numpy as np
-
 from bmvos_ros.errors import InputError
-from bmvos_ros.media.overlay import draw_overlay
 from bmvos_ros.media.pictures import write_labels
 from bmvos_ros.media.video_writer import VideoWriter
-from bmvos_ros.tracking import Result
+from bmvos_ros.stream.reports import Report
 
 FORMAT_VERSION = 1
 MASKS, TRACKS, OVERLAY = _PARTS = "masks", "tracks.jsonl", "overlay.mp4"
 
-TrackedFrame = tuple[str, np.ndarray, Result]
+Write = Callable[[Report], None]
 
 
 class ResultFolder:
@@ -40,12 +35,14 @@ class ResultFolder:
             if any(source.resolve().is_relative_to(part.resolve()) for part in self._earlier):
                 raise InputError(f"{source} would be overwritten; choose another --out")
 
-    def write(self, frames: Iterable[TrackedFrame], rate_hz: Fraction) -> None:
+    @contextmanager
+    def writing(self, name_of: Callable[[int], str], rate_hz: Fraction) -> Iterator[Write]:
         self._path.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".partial-", dir=self._path) as name:
             scratch = Path(name)
             try:
-                _write_parts(scratch, frames, rate_hz)
+                with _writing_parts(scratch, name_of, rate_hz) as write:
+                    yield write
             except BaseException:
                 if not self._earlier and any(scratch.glob(f"{MASKS}/*")):
                     self._publish(scratch)  # The frames before the fault are still good.
@@ -60,26 +57,28 @@ class ResultFolder:
                 (scratch / part).replace(self._path / part)
 
 
-def _write_parts(folder: Path, frames: Iterable[TrackedFrame], rate_hz: Fraction) -> None:
+@contextmanager
+def _writing_parts(
+    folder: Path, name_of: Callable[[int], str], rate_hz: Fraction
+) -> Iterator[Write]:
+    def write(report: Report) -> None:
+        frame = report.tracked.frame
+        name = name_of(frame.number)
+        write_labels(folder / MASKS / f"{name}.png", report.tracked.result.labels)
+        record = {
+            "version": FORMAT_VERSION,
+            "frame": frame.number,
+            "name": name,
+            "stamp_ns": frame.stamp,
+            "spatial_frame_id": report.spatial_frame_id,
+            "objects": [vars(item) for item in report.objects],
+        }
+        print(json.dumps(record), file=tracks)
+        video.write(report.overlay)
+
     (folder / MASKS).mkdir()
     with (
         (folder / TRACKS).open("w", encoding="utf-8") as tracks,
         closing(VideoWriter(folder / OVERLAY, rate_hz)) as video,
-        ThreadPoolExecutor(1) as writer,
     ):
-
-        def write(index: int, name: str, frame: np.ndarray, result: Result) -> None:
-            write_labels(folder / MASKS / f"{name}.png", result.labels)
-            objects = [dataclasses.asdict(item) for item in result.objects]
-            record = {"version": FORMAT_VERSION, "frame": index, "name": name, "objects": objects}
-            print(json.dumps(record), file=tracks)
-            video.write(draw_overlay(frame, result.labels, result.objects))
-
-        # One frame is written while the next is tracked.
-        pending: Future[None] | None = None
-        for index, tracked in enumerate(frames):
-            if pending:
-                pending.result()
-            pending = writer.submit(write, index, *tracked)
-        if pending:
-            pending.result()
+        yield write

@@ -1,43 +1,111 @@
-"""Track objects through a folder of frames or a video."""
+"""Track objects through a folder of frames, a video or a bag."""
 
 import argparse
-from collections.abc import Iterator, Sequence
+import contextlib
+import dataclasses
+import logging
+import math
+from collections.abc import Callable
 from pathlib import Path
 
-import numpy as np
 from tqdm import tqdm
 
-from bmvos_ros.cli.options import add_overwrite_option, add_tracker_options, open_tracker
-from bmvos_ros.cli.result_folder import OVERLAY, ResultFolder, TrackedFrame
-from bmvos_ros.media.footage import Footage, open_footage
+from bmvos_ros.cli.background import in_background
+from bmvos_ros.cli.options import (
+    add_overwrite_option,
+    add_topic_options,
+    add_tracker_options,
+    chosen_topics,
+    open_tracker,
+)
+from bmvos_ros.cli.result_folder import OVERLAY, ResultFolder
+from bmvos_ros.cli.sources import Source, open_source
+from bmvos_ros.errors import InputError
 from bmvos_ros.media.pictures import read_mask
-from bmvos_ros.tracking import Tracker
-from bmvos_ros.tracking.prompted import step_and_add
+from bmvos_ros.stream.offline import OfflineRun
+from bmvos_ros.stream.prompts import Prompt
+from bmvos_ros.stream.reports import Report
+from bmvos_ros.stream.troubles import Troubles
+
+_SETTINGS = "model", "weights", "working_size", "target_frame", "depth_tolerance_ms"
+_log = logging.getLogger(__name__)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("source", type=Path, help="a folder of frames, or a video")
-    parser.add_argument("--mask", type=Path, required=True, help="the objects in the first frame")
-    parser.add_argument("--out", type=Path, required=True, help="folder for the results")
-    parser.add_argument("--name", action="append", help="once per object, in order of id")
+    parser.add_argument("source", type=Path, help="a folder of frames, a video, or a bag")
+    parser.add_argument(
+        "--mask",
+        type=Path,
+        help="the objects in the first frame (default: a bag's recorded prompts)",
+    )
+    parser.add_argument(
+        "--name", action="append", default=[], help="once per object, in order of id"
+    )
+    parser.add_argument("--out", type=Path, help="folder for masks, tracks and the overlay")
+    parser.add_argument("--bag", type=Path, help="new bag for what the node would publish")
     add_overwrite_option(parser)
+    add_topic_options(parser)
+    parser.add_argument("--target-frame", metavar="FRAME", help="TF frame of the 3D results")
+    parser.add_argument(
+        "--depth-tolerance-ms", type=int, metavar="MS", help="as the node's parameter"
+    )
     add_tracker_options(parser)
+    parser.set_defaults(working_size=None)  # So that a recorded one can apply.
 
 
 def run(arguments: argparse.Namespace) -> None:
-    folder = ResultFolder(arguments.out, arguments.overwrite, [arguments.source, arguments.mask])
-    mask = read_mask(arguments.mask)
-    footage = open_footage(arguments.source, exclude=arguments.mask)
-    folder.write(follow(open_tracker(arguments), footage, mask, arguments.name), footage.rate_hz)
-    print(arguments.out / OVERLAY)
+    if not (arguments.out or arguments.bag):
+        raise InputError("give --out, --bag or both")
+    if arguments.name and not arguments.mask:
+        raise InputError("--name names the objects of --mask")
+    if (
+        arguments.out
+        and arguments.bag
+        and arguments.out.resolve().is_relative_to(arguments.bag.resolve())
+    ):
+        raise InputError("--out cannot be the folder of --bag, or in it")
+    inputs = filter(None, [arguments.source, arguments.mask, arguments.bag])
+    folder = arguments.out and ResultFolder(arguments.out, arguments.overwrite, inputs)
+    prompt = arguments.mask and Prompt(read_mask(arguments.mask), arguments.name)
+    with open_source(arguments.source, chosen_topics(arguments), arguments.mask) as source:
+        if not (prompt or source.recording.prompts):
+            raise InputError(f"give --mask; {arguments.source} holds no recorded prompts")
+        follow(arguments, source, prompt or source.recording.prompts, folder, arguments.bag)
+    print(*filter(None, [arguments.bag, arguments.out and arguments.out / OVERLAY]), sep="\n")
 
 
 def follow(
-    tracker: Tracker, footage: Footage, mask: np.ndarray, names: Sequence[str] | None
-) -> Iterator[TrackedFrame]:
-    name, frame = next(footage.frames)
-    yield name, frame, step_and_add(tracker, frame, mask, names)
-    for name, frame in tqdm(
-        footage.frames, total=footage.count, initial=1, unit="frame", disable=None
-    ):
-        yield name, frame, tracker.step(frame)
+    arguments: argparse.Namespace,
+    source: Source,
+    prompts: Prompt | str,
+    folder: ResultFolder | None,
+    bag_path: Path | None = None,
+) -> None:
+    given = {name: value for name in _SETTINGS if (value := vars(arguments).get(name)) is not None}
+    settings = dataclasses.replace(source.recording.settings, **given)
+    tracker = open_tracker(arguments, settings)
+    troubles = Troubles(_log.warning, math.inf)
+    offline = OfflineRun(tracker, source.recording.topics, settings, prompts, troubles.report)
+    with contextlib.ExitStack() as stack:
+        writers: list[Callable[[Report], None]] = []
+        if bag_path:
+            from bmvos_ros.bags.writing import OutputBag
+
+            bag = stack.enter_context(
+                contextlib.closing(OutputBag(bag_path, settings.frame_prefix))
+            )
+            writers.append(bag.write_report)
+        if folder:
+            writers.append(stack.enter_context(folder.writing(source.name, source.rate_hz)))
+
+        def write(report: Report) -> None:
+            for writer in writers:
+                writer(report)
+
+        submit = stack.enter_context(in_background(write))
+        reports = offline.reports(source.events(offline.wanted))
+        for report in tqdm(reports, total=source.count, unit="frame", disable=None):
+            submit(report)
+    for trouble in troubles.current():
+        if trouble.count > 1:
+            _log.warning("%d times in all, the last: %s", trouble.count, trouble.message)

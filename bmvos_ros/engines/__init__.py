@@ -1,6 +1,6 @@
 """The network, compiled for a device."""
 
 from bmvos_ros.engines.base import Engine, ObjectMemory
-from bmvos_ros.engines.selection import ENGINES, PRECISIONS, open_engine, resolve_device
+from bmvos_ros.engines.selection import open_engine, resolve_device
 
-__all__ = ["ENGINES", "PRECISIONS", "Engine", "ObjectMemory", "open_engine", "resolve_device"]
+__all__ = ["Engine", "ObjectMemory", "open_engine", "resolve_device"]

@@ -1,8 +1,10 @@
 """The order in which a frame passes through the network's stages, on any device."""
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -21,6 +23,18 @@ class Engine(ABC):
     """
 
     name: str
+
+    def __init__(self) -> None:
+        self._by_size: WeakValueDictionary[tuple[int, int], Engine] = WeakValueDictionary()
+
+    def for_size(self, height: int, width: int) -> "Engine":
+        """These weights compiled for a frame size; shared, for as long as anyone holds it."""
+        engine = self._by_size.get((height, width))
+        if engine is None:
+            engine = copy.copy(self)
+            engine.prepare(height, width)
+            self._by_size[height, width] = engine
+        return engine
 
     def start(self, frame: np.ndarray, masks: Iterable[np.ndarray]) -> list[ObjectMemory]:
         """Return a memory for each float32 mask."""

@@ -21,7 +21,7 @@ class CudaEngine(EagerEngine):
         self._graphs: dict[str, Graph] = {}
 
     def prepare(self, height: int, width: int) -> None:
-        self._graphs.clear()
+        self._graphs = {}
         Engine.prepare(self, height, width)
 
     def _run(self, stage: str, *arguments: Arrays) -> Arrays:

@@ -13,6 +13,7 @@ class EagerEngine(Engine):
     name = "torch"
 
     def __init__(self, network: Network, device: str, half: bool = False) -> None:
+        super().__init__()
         self._device, self._half = torch.device(device), half
         self._stages = Stages(network).to(self._device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         if half:

@@ -1,6 +1,7 @@
 """Converted networks, kept between starts."""
 
 import hashlib
+import importlib.util
 import json
 import os
 import shutil
@@ -44,6 +45,9 @@ def _fingerprint(weights: Weights) -> str:
 
 
 def _convert(weights: Weights, folder: Path) -> None:
+    for module in "torch", "timm":
+        if not importlib.util.find_spec(module):
+            raise ModuleNotFoundError(name=module)
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         staged = Path(scratch, "stages")

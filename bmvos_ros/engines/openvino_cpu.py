@@ -18,12 +18,13 @@ class OpenVinoEngine(Engine):
     name = "openvino"
 
     def __init__(self, weights: Weights, fp32: bool) -> None:
+        super().__init__()
         self._models = read_stages(_CORE, weights)
         self._fp32 = fp32
         self._requests: dict[str, ov.InferRequest] = {}
 
     def prepare(self, height: int, width: int) -> None:
-        self._requests.clear()
+        self._requests = {}
         super().prepare(height, width)
 
     def _run(self, stage: str, *arguments: Arrays) -> Arrays:

@@ -7,10 +7,9 @@ import re
 
 from bmvos_ros.engines.base import Engine
 from bmvos_ros.errors import InputError
+from bmvos_ros.limits import ENGINES, PRECISIONS
 from bmvos_ros.network.catalogue import Weights
 
-ENGINES = ("auto", "torch")
-PRECISIONS = ("auto", "fp32")
 _log = logging.getLogger(__name__)
 
 

@@ -6,27 +6,30 @@ from fractions import Fraction
 from pathlib import Path
 
 import av
+import cv2
 import numpy as np
 
 from bmvos_ros.errors import InputError
 from bmvos_ros.limits import MAX_FRAME_PIXELS
+from bmvos_ros.media.exposure import Exposure
 from bmvos_ros.media.pictures import list_frames, read_picture
 
-_FOLDER_RATE = Fraction(30)
+DEFAULT_RATE_HZ = Fraction(30)
 
 
 @dataclass(frozen=True)
 class Footage:
     frames: Iterator[tuple[str, np.ndarray]]  # Name and RGB picture.
     count: int | None
-    rate_hz: Fraction = _FOLDER_RATE
+    rate_hz: Fraction = DEFAULT_RATE_HZ
 
 
 def open_footage(source: Path, exclude: Path | None = None) -> Footage:
     """`exclude` is a file, such as the mask, that may lie among a folder's frames."""
     if source.is_dir():
         paths = list_frames(source, exclude)
-        return Footage(((path.stem, read_picture(path)) for path in paths), len(paths))
+        exposure = Exposure()
+        return Footage(((path.stem, read_picture(path, exposure)) for path in paths), len(paths))
     if not source.exists():
         raise InputError(f"{source} does not exist")
     try:
@@ -39,21 +42,28 @@ def open_footage(source: Path, exclude: Path | None = None) -> Footage:
         raise InputError(f"{source} holds no video that can be decoded")
     stream = container.streams.video[0]
     stream.codec_context.options = {"max_pixels": str(MAX_FRAME_PIXELS)}
-    rate = stream.guessed_rate or _FOLDER_RATE
+    rate = stream.guessed_rate or DEFAULT_RATE_HZ
     return Footage(_decode(container, source), stream.frames or None, rate)
 
 
 def _decode(
     container: "av.container.InputContainer", source: Path
 ) -> Iterator[tuple[str, np.ndarray]]:
-    index = 0
+    index, exposure = 0, Exposure()
     with container:
         try:
             for frame in container.decode(video=0):
-                picture = np.rot90(frame.to_ndarray(format="rgb24"), round(frame.rotation / 90))
+                picture = np.rot90(_to_rgb(frame, exposure), round(frame.rotation / 90))
                 yield f"{index:05d}", np.ascontiguousarray(picture)
                 index += 1
         except av.FFmpegError as error:
             raise InputError(f"cannot read frame {index} of {source}: {error.strerror}") from error
     if not index:
         raise InputError(f"{source} holds no frames")
+
+
+def _to_rgb(frame: av.VideoFrame, exposure: Exposure) -> np.ndarray:
+    planes = frame.format.components
+    if len(planes) > 1 or planes[0].bits <= 8:
+        return frame.to_ndarray(format="rgb24")
+    return cv2.cvtColor(exposure.to_bytes(frame.to_ndarray(format="gray16le")), cv2.COLOR_GRAY2RGB)

@@ -1,15 +1,20 @@
 """Picture and mask files."""
 
+import contextlib
 import io
 import re
 import warnings
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
+import cv2
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageFile, ImageOps
 
 from bmvos_ros.errors import InputError
 from bmvos_ros.limits import check_frame_size
+from bmvos_ros.media.exposure import Exposure
 from bmvos_ros.media.masks import SAME_PAINT, has_crisp_regions, to_labels
 from bmvos_ros.media.overlay import PALETTE
 
@@ -43,12 +48,28 @@ def list_frames(folder: Path, exclude: Path | None = None) -> list[Path]:
     return list(by_stem.values())
 
 
-def read_picture(source: Path | bytes) -> np.ndarray:
-    """An upright RGB uint8 picture."""
-    image = _open(source)
-    if image.mode.startswith(("I", "F")):
-        raise InputError(f"{_name(source)} is a grey picture of over 8 bits; convert it to 8")
-    return np.array(image if image.mode == "RGB" else image.convert("RGB"))
+def read_picture(path: Path, exposure: Exposure | None = None) -> np.ndarray:
+    """An upright RGB uint8 picture. Give a video's frames one `exposure`."""
+    image = _open(path)
+    if image.info["deep_colour"]:  # Pillow keeps only the high byte.
+        pixels = decode_stored(path.read_bytes(), str(path), upright=True)[..., 2::-1]
+    elif image.mode.startswith(("I", "F")):
+        pixels = np.asarray(image)
+    else:
+        return np.array(image if image.mode == "RGB" else image.convert("RGB"))
+    pixels = (exposure or Exposure()).to_bytes(np.ascontiguousarray(pixels))
+    return pixels if pixels.ndim == 3 else cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB)
+
+
+def decode_stored(data: Any, name: str, upright: bool = False) -> np.ndarray:
+    """A picture file's bytes -> grey or BGR, at the depth they were stored in."""
+    with _reading(io.BytesIO(data), name):
+        flags = cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH
+        flags |= 0 if upright else cv2.IMREAD_IGNORE_ORIENTATION
+        pixels = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
+    if pixels is None:
+        raise InputError(f"cannot read {name}: it is damaged")
+    return pixels
 
 
 def read_mask(path: Path) -> np.ndarray:
@@ -92,25 +113,33 @@ def _natural_key(path: Path) -> tuple[list[int | str], str]:
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], path.name
 
 
-def _name(source: Path | bytes) -> str:
-    return str(source) if isinstance(source, Path) else "the compressed image"
+def _has_deep_colour(image: ImageFile.ImageFile) -> bool:
+    return bool(re.search(r"RGB[AX]?;16[BLN]", str(image.tile[:1])))
 
 
-def _open(source: Path | bytes) -> Image.Image:
+def _open(path: Path) -> Image.Image:
+    with _reading(path, str(path)) as image:
+        image.info["deep_colour"] = _has_deep_colour(image)
+        image.load()
+        ImageOps.exif_transpose(image, in_place=True)
+    return image
+
+
+@contextlib.contextmanager
+def _reading(source: Path | io.BytesIO, name: str) -> Iterator[ImageFile.ImageFile]:
+    """Check the size before any pixel is decoded, and name the source in what goes wrong."""
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # Our limit is lower.
-            image = Image.open(source if isinstance(source, Path) else io.BytesIO(source))
+            image = Image.open(source)
         with image:
-            check_frame_size(*image.size, _name(source))
-            image.load()
-            ImageOps.exif_transpose(image, in_place=True)
-        return image
+            check_frame_size(*image.size, name)
+            yield image
     except FileNotFoundError as error:
-        raise InputError(f"{_name(source)} does not exist") from error
+        raise InputError(f"{name} does not exist") from error
     except InputError:
         raise
     except Image.UnidentifiedImageError as error:
-        raise InputError(f"cannot read {_name(source)}: not a picture") from error
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
-        raise InputError(f"cannot read {_name(source)}: {error}") from error
+        raise InputError(f"cannot read {name}: not a picture") from error
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError, cv2.error) as error:
+        raise InputError(f"cannot read {name}: {error}") from error

@@ -1,109 +1,188 @@
-"""The tracker node: frames in, objects out, and services to choose the objects."""
+"""The tracker node for one camera: its lifecycle, and what each state connects."""
 
+import time
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-from rclpy.node import Node
-from std_srvs.srv import Trigger
+from lifecycle_msgs.srv import ChangeState
+from rclpy.clock import Clock, ClockType
+from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 
 from bmvos_ros.errors import InputError, one_line
-from bmvos_ros.media.encodings import decode_mask
-from bmvos_ros.ros.camera import Camera
-from bmvos_ros.ros.conversion import Frame, to_picture
-from bmvos_ros.ros.outputs import Outputs, check_object_name
+from bmvos_ros.ros.camera_loop import CameraLoop
+from bmvos_ros.ros.conversion import is_installed
+from bmvos_ros.ros.health import Health
+from bmvos_ros.ros.models import Model, load_model
+from bmvos_ros.ros.outputs import Outputs
 from bmvos_ros.ros.parameters import declare_parameters
-from bmvos_ros.ros.recent_frames import RecentFrames
+from bmvos_ros.ros.services import Services, read_mask_parameters
+from bmvos_ros.ros.subscriptions import Subscription
 from bmvos_ros.ros.worker import Worker
-from bmvos_ros.srv import AddObjects, RemoveObjects
+from bmvos_ros.stream import topics as names
+from bmvos_ros.stream.prompts import Prompt, read_bare_mask, read_prompt
+from bmvos_ros.stream.settings import to_json
+from bmvos_ros.stream.surroundings import Surroundings
 from bmvos_ros.tracking import Tracker
 
-_WARNING_PERIOD_S = 5.0
+_FOLLOW_PERIOD_S, _DIAGNOSTICS_PERIOD_S = 0.25, 1.0
 
 
-class TrackerNode(Node):
-    """Spin it on a single-threaded executor.
+@dataclass
+class _Configured:
+    model: Model
+    tracker: Tracker
+    outputs: Outputs
+    services: Services
+    first_prompt: Prompt | None
 
-    The executor waits while the worker serves a request, so the two never share the recent
-    frames or the list of publishers.
+
+class TrackerNode(LifecycleNode):
+    """Configuring loads the model and activating subscribes. Objects last until cleanup.
+
+    Spin it on a single-threaded executor.
     """
 
-    def __init__(self) -> None:
-        super().__init__("bmvos")
-        parameters = declare_parameters(self)
-        self._tracker = Tracker(
-            parameters.model or None,
-            parameters.device,
-            weights=parameters.weights,
-            working_size=parameters.working_size,
-            engine=parameters.engine,
-            precision=parameters.precision,
+    def __init__(self, name: str, worker: Worker) -> None:
+        super().__init__(name)
+        self._worker, self.settings = worker, declare_parameters(self)
+        image = names.with_transport(
+            self.resolve_topic_name("image"), self.settings.image_transport
         )
-        self._outputs = Outputs(self)
-        self._worker = Worker(self._track)
-        camera = Camera(self, parameters.image_transport, self._on_frame)
-        self._recent = RecentFrames(camera.topic)
-        self._serve(AddObjects, "~/add_objects", self._add_objects)
-        self._serve(RemoveObjects, "~/remove_objects", self._remove_objects)
-        self._serve(Trigger, "~/reset", self._reset)
-        self.get_logger().info(f"watching {camera.topic} with the {self._tracker.engine} engine")
+        info = (
+            self.resolve_topic_name("camera_info")
+            if self._is_remapped("camera_info")
+            else names.info_beside(image)
+        )
+        self._topics = names.CameraTopics(image, info, self.resolve_topic_name("depth"))
+        self._health = Health(self, image)
+        self._configured: _Configured | None = None
+        self._inputs: list[Subscription] = []
+        self._required: list[Subscription] = []
+        # A steady clock keeps ticking under simulated time with no /clock.
+        steady = Clock(clock_type=ClockType.STEADY_TIME)
+        self.create_timer(_FOLLOW_PERIOD_S, self._follow_publishers, clock=steady)
+        self.create_timer(_DIAGNOSTICS_PERIOD_S, self._health.publish, clock=steady)
+        for service in self.services:
+            if service.srv_type is ChangeState:
+                service.callback = partial(self._refuse_bad_transition, service.callback)
 
-    def destroy_node(self) -> None:
-        self._worker.close()
-        super().destroy_node()
+    def start(self) -> None:
+        """Configure and activate; unlike a transition, this raises what goes wrong."""
+        self._configure()
+        self.trigger_configure()
+        if self.trigger_activate() != TransitionCallbackReturn.SUCCESS:
+            raise InputError(f"{self.get_name()} could not be activated")
 
-    def _on_frame(self, frame: Frame) -> None:
-        self._recent.append(frame)
-        self._worker.offer(frame)
+    def on_configure(self, _state: LifecycleState) -> TransitionCallbackReturn:
+        return self._transition(self._configure)
 
-    def _track(self, frame: Frame) -> None:
-        try:
-            picture = to_picture(frame)
-            self._outputs.publish(frame.header, picture, self._tracker.step(picture))
-        except Exception as error:  # noqa: BLE001 - one bad frame must not end tracking
-            self.get_logger().warning(
-                f"skipped a frame: {one_line(error)}", throttle_duration_sec=_WARNING_PERIOD_S
+    def on_activate(self, _state: LifecycleState) -> TransitionCallbackReturn:
+        return self._transition(self._activate)
+
+    def on_deactivate(self, _state: LifecycleState) -> TransitionCallbackReturn:
+        return self._transition(self._deactivate)
+
+    def on_cleanup(self, _state: LifecycleState) -> TransitionCallbackReturn:
+        return self._transition(self._clean_up)
+
+    on_shutdown = on_error = on_cleanup
+
+    def _configure(self) -> None:
+        if self._configured:
+            return
+        if self.settings.target_frame and not is_installed(names.TF_MESSAGE):
+            raise InputError("target_frame needs the tf2_msgs package")
+        first_prompt, model = read_mask_parameters(self.settings), load_model(self.settings)
+        for warning in model.warnings:
+            self._health.warn_lastingly(warning)
+        self._health.engine = model.tracker.engine
+        outputs = Outputs(self, self.settings.frame_prefix, to_json(self._topics, self.settings))
+        services = Services(self, self._worker)
+        self._configured = _Configured(
+            model, model.tracker.share(), outputs, services, first_prompt
+        )
+
+    def _activate(self) -> None:
+        held, topics, health = self._configured, self._topics, self._health
+        assert held
+        expect_depth = self._is_remapped("depth")
+        surroundings = Surroundings(topics, self.settings, health.warnings.report, expect_depth)
+        loop = CameraLoop(held.tracker, topics, self.settings, surroundings, held.outputs, health)
+        loop.first_prompt, held.services.loop = held.first_prompt, loop
+        self._worker.call(lambda: self._worker.turns.append(loop.turn))
+        health.last_frame_s = time.monotonic()
+
+        self._required = [self._listen(topics.image, names.image_type(topics.image), loop.receive)]
+        for topic, kinds, receive in surroundings.inputs():
+            is_depth = names.IMAGE in kinds
+            subscription = self._listen(
+                topic, names.image_type(topic) if is_depth else kinds[0], receive
             )
+            self._required += [subscription] * (is_depth and expect_depth)
+        self._listen("~/add_mask", names.IMAGE, partial(self._defer, loop, read_bare_mask))
+        self._listen("~/apply_prompt", names.PROMPT, partial(self._defer, loop, read_prompt))
+        self.get_logger().info(f"watching {topics.image} with the {health.engine} engine")
 
-    def _serve(self, service: Any, name: str, handle: Callable[[Any, Any], str]) -> None:
-        """`handle` returns the reply's message, or raises to refuse."""
+    def _deactivate(self) -> None:
+        for subscription in self._inputs:
+            subscription.close()
+        self._inputs, self._required = [], []
+        if (held := self._configured) and (loop := held.services.loop):
+            self._worker.call(lambda: self._worker.turns.remove(loop.turn))
+            held.first_prompt, held.services.loop = loop.first_prompt, None
+            self._worker.call(loop.follower.catch_up_fully)
+        self._health.last_frame_s = None
 
-        def on_worker(request: Any, response: Any) -> str:
-            message = handle(request, response)
-            self._outputs.advertise(self._tracker.names.values())
-            return message
+    def _clean_up(self) -> None:
+        self._deactivate()
+        if self._configured:
+            self._configured.outputs.close()
+            self._configured.services.close()
+        self._configured = None
+        self._health.objects = self._health.lost = 0
 
-        def callback(request: Any, response: Any) -> Any:
-            try:
-                response.message = self._worker.call(lambda: on_worker(request, response))
-            except Exception as error:  # noqa: BLE001 - nor must one bad request
-                response.message = one_line(error)
-                self.get_logger().warning(f"refused {name}: {response.message}")
-            else:
-                response.success = True
-                self.get_logger().info(response.message)
+    def _transition(self, change: Callable[[], None]) -> TransitionCallbackReturn:
+        try:
+            change()
+        except Exception as error:  # noqa: BLE001 - rclpy would swallow it without a word
+            self._health.errors.report(one_line(error))
+            return TransitionCallbackReturn.FAILURE
+        return TransitionCallbackReturn.SUCCESS
+
+    def _refuse_bad_transition(
+        self, change: Callable[..., Any], request: Any, response: Any
+    ) -> Any:
+        """rclpy raises, and so ends the process, when asked to configure an active node."""
+        try:
+            return change(request, response)
+        except RuntimeError as error:
+            self._health.warnings.report(f"refused a transition: {one_line(error)}")
             return response
 
-        self.create_service(service, name, callback)
+    def _listen(self, topic: str, kind: str, receive: Callable[[Any, int], None]) -> Subscription:
+        def callback(message: Any) -> None:
+            receive(message, time.monotonic_ns())
+            self._worker.wake()
 
-    def _add_objects(self, request: AddObjects.Request, response: AddObjects.Response) -> str:
-        for name in filter(None, request.names):
-            check_object_name(name)
-        mask, frame = decode_mask(request.mask), request.image
-        if not (frame.data or frame.width or frame.height):
-            frame = self._recent.find(request.mask.header.stamp)
-        response.ids = self._tracker.add(
-            to_picture(frame), mask, list(request.names) or None, list(request.ids) or None
+        self._inputs.append(Subscription(self, self.resolve_topic_name(topic), kind, callback))
+        return self._inputs[-1]
+
+    def _defer(self, loop: CameraLoop, read: Callable[[Any], Prompt], message: Any, _: int) -> None:
+        try:
+            self._worker.call(lambda: loop.follower.defer(read(message)))
+        except Exception as error:  # noqa: BLE001 - one bad message must not end tracking
+            self._health.warnings.report(f"refused a prompt: {one_line(error)}")
+
+    def _follow_publishers(self) -> None:
+        for subscription in self._inputs:
+            subscription.follow()
+        for subscription in self._required:
+            if trouble := subscription.trouble:
+                self._health.warnings.report(trouble)
+
+    def _is_remapped(self, topic: str) -> bool:
+        return bool(
+            self.resolve_topic_name(topic) != self.resolve_topic_name(topic, only_expand=True)
         )
-        names = self._tracker.names
-        return "tracking " + ", ".join(f"{names[i]} (id {i})" for i in response.ids)
-
-    def _remove_objects(self, request: RemoveObjects.Request, _: RemoveObjects.Response) -> str:
-        objects = [*request.ids, *request.names]
-        if not objects:
-            raise InputError("give ids or names to remove; ~/reset removes every object")
-        self._tracker.remove(*objects)
-        return "removed " + ", ".join(map(str, objects))
-
-    def _reset(self, _request: Trigger.Request, _response: Trigger.Response) -> str:
-        self._tracker.reset()
-        return "removed every object"

@@ -1,98 +1,67 @@
-"""The node's topics. A picture is only made for a topic that someone reads."""
+"""The node's publishers. A message is only made for a topic that someone reads."""
 
-import re
 from collections.abc import Iterable
-from typing import NamedTuple
 
-import cv2
-import numpy as np
-from geometry_msgs.msg import PointStamped
 from rclpy.node import Node
-from rclpy.publisher import Publisher
-from sensor_msgs.msg import CompressedImage, Image
-from std_msgs.msg import Header
+from rclpy.publisher import Publisher, PublisherEventCallbacks
+from rclpy.qos import DurabilityPolicy, QoSProfile
 
-from bmvos_ros.errors import InputError
-from bmvos_ros.media.overlay import draw_overlay
-from bmvos_ros.msg import TrackedObjectArray
-from bmvos_ros.ros.conversion import to_bytes_field, to_image, to_object
-from bmvos_ros.tracking import Result, State
+from bmvos_ros.ros.conversion import is_installed, make_message, message_class
+from bmvos_ros.stream import topics
+from bmvos_ros.stream.messages import Messages
+from bmvos_ros.stream.prompts import Prompt
+from bmvos_ros.stream.reports import Report
 
-_TOPIC_TOKEN = re.compile(r"(?!.*__)[A-Za-z][A-Za-z0-9_]{0,63}")
-_RESERVED = (
-    *("objects", "labels", "overlay", "markers", "detections"),
-    *("add_objects", "remove_objects", "reset"),
-)
 _SMALL_DEPTH, _IMAGE_DEPTH = 10, 2
-
-
-def check_object_name(name: str) -> None:
-    if not _TOPIC_TOKEN.fullmatch(name):
-        raise InputError(
-            f"the name {name[:80]!r} cannot be a topic; use a letter, then up to 63 letters, "
-            "digits and single underscores"
-        )
-    if name in _RESERVED:
-        raise InputError(f"the name {name!r} clashes with one of the node's own")
-
-
-class _ObjectTopics(NamedTuple):
-    mask: Publisher
-    centroid: Publisher
+_LATCHED_PROMPTS = 8  # For a recorder that starts after the node.
 
 
 class Outputs:
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: Node, frame_prefix: str, settings: str) -> None:
         self._node = node
-        self._objects = node.create_publisher(TrackedObjectArray, "~/objects", _SMALL_DEPTH)
-        self._labels = node.create_publisher(Image, "~/labels", _IMAGE_DEPTH)
-        self._overlay = node.create_publisher(Image, "~/overlay", _IMAGE_DEPTH)
-        self._jpeg = node.create_publisher(CompressedImage, "~/overlay/compressed", _IMAGE_DEPTH)
-        self._by_name: dict[str, _ObjectTopics] = {}
+        self._messages = Messages(make_message, frame_prefix or node.get_fully_qualified_name())
+        self._fixed = {name: kind for name, kind in topics.OUTPUTS.items() if is_installed(kind)}
+        self._publishers: dict[str, Publisher] = {}
+        self._prompts = self._create("prompts", topics.PROMPT, latched(_LATCHED_PROMPTS))
+        self._settings = self._create("settings", topics.STRING, latched(1))
+        self._settings.publish(make_message(topics.STRING, data=settings))
+        self.advertise([])
 
     def advertise(self, names: Iterable[str]) -> None:
         """Keep per-object topics for exactly these objects."""
-        wanted = set(names)
-        for name in self._by_name.keys() - wanted:
-            for publisher in self._by_name.pop(name):
-                self._node.destroy_publisher(publisher)
-        for name in wanted - self._by_name.keys():
-            self._by_name[name] = _ObjectTopics(
-                self._node.create_publisher(Image, f"~/{name}/mask", _IMAGE_DEPTH),
-                self._node.create_publisher(PointStamped, f"~/{name}/centroid", _SMALL_DEPTH),
-            )
+        wanted = dict(self._fixed)
+        for name in names:
+            wanted |= topics.object_outputs(name)
+        for output in self._publishers.keys() - wanted.keys():
+            self._node.destroy_publisher(self._publishers.pop(output))
+        for output in wanted.keys() - self._publishers.keys():
+            is_image = wanted[output] in (topics.IMAGE, topics.COMPRESSED_IMAGE)
+            depth = _IMAGE_DEPTH if is_image else _SMALL_DEPTH
+            self._publishers[output] = self._create(output, wanted[output], QoSProfile(depth=depth))
 
-    def publish(self, header: Header, frame: np.ndarray, result: Result) -> None:
-        """Small messages go first, since controllers wait for them."""
-        objects = [to_object(item) for item in result.objects]
-        height, width = result.labels.shape
-        self._objects.publish(
-            TrackedObjectArray(
-                header=header, image_width=width, image_height=height, objects=objects
-            )
-        )
-        for item, message in zip(result.objects, objects, strict=True):
-            if item.state is State.TRACKING:
-                # No frame_id, so that no tool takes pixels for metres.
-                point = PointStamped(header=Header(stamp=header.stamp), point=message.centroid)
-                self._by_name[item.name].centroid.publish(point)
-        for item in result.objects:
-            if (publisher := self._by_name[item.name].mask).get_subscription_count():
-                mask = (result.labels == item.id).view(np.uint8) * np.uint8(255)
-                publisher.publish(to_image(mask, header))
-        if self._labels.get_subscription_count():
-            self._labels.publish(to_image(result.labels, header))
-        self._publish_overlay(header, frame, result)
+    def publish_objects(self, report: Report) -> None:
+        self._publishers["objects"].publish(self._messages.objects(report))
 
-    def _publish_overlay(self, header: Header, frame: np.ndarray, result: Result) -> None:
-        raw, compressed = (p.get_subscription_count() for p in (self._overlay, self._jpeg))
-        if not (raw or compressed):
-            return
-        overlay = draw_overlay(frame, result.labels, result.objects)
-        if raw:
-            self._overlay.publish(to_image(overlay, header))
-        if compressed:
-            data = to_bytes_field(cv2.imencode(".jpg", cv2.cvtColor(overlay, cv2.COLOR_RGB2BGR))[1])
-            self._jpeg.publish(
-                CompressedImage(header=header, format="rgb8; jpeg compressed bgr8", data=data)
-            )
+    def publish_the_rest(self, report: Report) -> None:
+        for output, message in self._messages.others(report, self._is_read):
+            self._publishers[output].publish(message)
+
+    def publish_prompt(self, prompt: Prompt) -> None:
+        self._prompts.publish(self._messages.of_prompt(prompt))
+
+    def close(self) -> None:
+        for publisher in self._prompts, self._settings, *self._publishers.values():
+            self._node.destroy_publisher(publisher)
+
+    def _is_read(self, output: str) -> bool:
+        return output in self._publishers and self._publishers[output].get_subscription_count() > 0
+
+    def _create(self, output: str, kind: str, qos: QoSProfile) -> Publisher:
+        # With no event handlers the executor never touches a publisher, so the worker may own it.
+        silent = PublisherEventCallbacks(use_default_callbacks=False)
+        topic = topics.below("~", output)
+        return self._node.create_publisher(message_class(kind), topic, qos, event_callbacks=silent)
+
+
+def latched(depth: int) -> QoSProfile:
+    return QoSProfile(depth=depth, durability=DurabilityPolicy.TRANSIENT_LOCAL)

@@ -1,41 +1,45 @@
-"""The node's parameters, declared once. They are read at start-up."""
+"""The node's parameters, read at start-up. Launch files import this, so it needs only ROS."""
 
-from dataclasses import dataclass, field, fields
-from typing import Any
+from dataclasses import dataclass, fields
 
-from rcl_interfaces.msg import ParameterDescriptor
-from rclpy.exceptions import InvalidParameterTypeException
+from rcl_interfaces.msg import IntegerRange, ParameterDescriptor
+from rclpy.exceptions import ParameterException
 from rclpy.node import Node
 
 from bmvos_ros.errors import InputError
-from bmvos_ros.limits import DEFAULT_WORKING_SIDE
-
-
-def _parameter(default: Any, description: str) -> Any:
-    return field(default=default, metadata={"description": description})
+from bmvos_ros.limits import ENGINES, PRECISIONS
+from bmvos_ros.stream.settings import Settings, describe, setting
 
 
 @dataclass(frozen=True)
-class Parameters:
-    model: str = _parameter("", "fast or paper; empty is the model of `weights`, else fast")
-    weights: str = _parameter("", "A weights file; empty is the shipped one")
-    device: str = _parameter("auto", "auto, cpu, cuda or cuda:N")
-    engine: str = _parameter("auto", "auto, or torch for the plain reference")
-    precision: str = _parameter("auto", "auto (16 bits where the hardware has them) or fp32")
-    working_size: int = _parameter(
-        DEFAULT_WORKING_SIDE, "Larger frames are shrunk to this shorter side, in pixels"
+class Parameters(Settings):
+    device: str = setting("auto", "`auto`, `cpu`, `cuda` or `cuda:N`")
+    engine: str = setting("auto", "`torch` is the plain reference", ENGINES)
+    precision: str = setting("auto", "`auto` is 16 bits where the hardware has them", PRECISIONS)
+    image_transport: str = setting(
+        "raw",
+        "`compressed` appends `/compressed` to `image`; a topic that ends so needs no setting",
+        ("raw", "compressed"),
     )
-    image_transport: str = _parameter(
-        "raw", "raw or compressed; a topic ending in /compressed needs no setting"
-    )
+    mask: str = setting("", "A mask file to start tracking with; it marks the first frame")
+    mask_image: str = setting("", "The picture that `mask` marks, if not the first frame")
+    mask_names: str = setting("", "Names for the objects of `mask`, separated by commas")
+    autostart: bool = setting(True, "Configure and activate without a lifecycle manager")
 
 
 def declare_parameters(node: Node) -> Parameters:
     values = {}
     for item in fields(Parameters):
-        descriptor = ParameterDescriptor(description=item.metadata["description"], read_only=True)
+        allowed = item.metadata["allowed"]
+        descriptor = ParameterDescriptor(
+            description=item.metadata["description"],
+            additional_constraints=describe(allowed),
+            read_only=True,
+        )
+        if isinstance(allowed, range):
+            descriptor.integer_range = [IntegerRange(from_value=allowed[0], to_value=allowed[-1])]
         try:
             values[item.name] = node.declare_parameter(item.name, item.default, descriptor).value
-        except InvalidParameterTypeException as error:
-            raise InputError(str(error)) from error
+        except ParameterException as error:
+            raise InputError(f"{item.name}: {error.args[0]}") from error
     return Parameters(**values)

@@ -7,27 +7,32 @@ from typing import Any
 import rclpy
 from rclpy.exceptions import InvalidServiceNameException, InvalidTopicNameException
 from rclpy.node import Node
-from rclpy.signals import SignalHandlerOptions
 from rclpy.task import Future
 from rclpy.utilities import remove_ros_args
-from std_msgs.msg import Header
 
-from bmvos_ros.errors import InputError, exit_status
+from bmvos_ros.errors import InputError
 from bmvos_ros.limits import MAX_ID
 from bmvos_ros.media.pictures import read_mask, read_picture
 from bmvos_ros.msg import TrackedObject, TrackedObjectArray
-from bmvos_ros.ros.conversion import to_image
+from bmvos_ros.ros.conversion import make_message
+from bmvos_ros.ros.process import ros_context
 from bmvos_ros.srv import AddObjects, RemoveObjects
+from bmvos_ros.stream.messages import Messages
+from bmvos_ros.stream.topics import NODE_NAME, check_object_name
 
 
-def main() -> int:
+def main() -> None:
     arguments = _parser().parse_args(remove_ros_args()[1:])
-    return exit_status("target", lambda: _run(arguments))
+    with ros_context():
+        try:
+            arguments.run(Node("bmvos_target", start_parameter_services=False), arguments)
+        except (InvalidServiceNameException, InvalidTopicNameException) as error:
+            raise InputError(f"{arguments.node!r} is not a node name") from error
 
 
 def _parser() -> argparse.ArgumentParser:
     common = argparse.ArgumentParser(add_help=False)
-    common.add_argument("--node", default="bmvos", help="the tracker (default: %(default)s)")
+    common.add_argument("--node", default=NODE_NAME, help="the tracker (default: %(default)s)")
     common.add_argument("--timeout", type=float, default=30, help="seconds (default: %(default)s)")
     parser = argparse.ArgumentParser(prog="target", description=__doc__)
     commands = parser.add_subparsers(dest="command", required=True)
@@ -41,26 +46,19 @@ def _parser() -> argparse.ArgumentParser:
     remove.add_argument("objects", nargs="+", metavar="ID_OR_NAME")
     remove.set_defaults(run=_remove)
     commands.add_parser("list", parents=[common], help="show the objects").set_defaults(run=_list)
+    wait = commands.add_parser("wait", parents=[common], help="return once the tracker is ready")
+    wait.set_defaults(run=_wait_until_ready)
     return parser
 
 
-def _run(arguments: argparse.Namespace) -> None:
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-    node = Node("bmvos_target", start_parameter_services=False)
-    try:
-        arguments.run(node, arguments)
-    except (InvalidServiceNameException, InvalidTopicNameException) as error:
-        raise InputError(f"{arguments.node!r} is not a node name") from error
-    finally:
-        node.destroy_node()
-        rclpy.shutdown()
-
-
 def _add(node: Node, arguments: argparse.Namespace) -> None:
-    mask = to_image(read_mask(arguments.mask), Header())
+    for name in filter(None, arguments.name):
+        check_object_name(name)
+    messages = Messages(make_message)
+    mask = messages.image(read_mask(arguments.mask), messages.header(0))
     request = AddObjects.Request(mask=mask, names=arguments.name, ids=_ids(arguments.id))
     if arguments.image:
-        request.image = to_image(read_picture(arguments.image), Header())
+        request.image = messages.image(read_picture(arguments.image), mask.header)
     _call(node, AddObjects, f"{arguments.node}/add_objects", request, arguments.timeout)
 
 
@@ -75,9 +73,17 @@ def _remove(node: Node, arguments: argparse.Namespace) -> None:
 def _list(node: Node, arguments: argparse.Namespace) -> None:
     topic, arrival = f"{arguments.node}/objects", Future()
     node.create_subscription(TrackedObjectArray, topic, arrival.set_result, 1)
-    for item in _wait(node, arrival, topic, arguments.timeout).objects:
+    answer = _wait(node, arrival, topic, arguments.timeout)
+    for item in answer.objects:
         place = f"at {item.centroid.x:.1f}, {item.centroid.y:.1f}"
+        if item.position_valid:
+            at = item.position
+            place += f" px; {at.x:.3f}, {at.y:.3f}, {at.z:.3f} m in {answer.spatial_frame_id}"
         print(item.id, item.name, place if item.state == TrackedObject.TRACKING else "lost")
+
+
+def _wait_until_ready(node: Node, arguments: argparse.Namespace) -> None:
+    _connect(node, AddObjects, f"{arguments.node}/add_objects", arguments.timeout)
 
 
 def _ids(ids: list[int]) -> list[int]:
@@ -86,10 +92,15 @@ def _ids(ids: list[int]) -> list[int]:
     return ids
 
 
-def _call(node: Node, service: Any, name: str, request: Any, timeout_s: float) -> None:
+def _connect(node: Node, service: Any, name: str, timeout_s: float) -> Any:
     client = node.create_client(service, name)
     if not client.wait_for_service(timeout_s):
         raise InputError(f"no service {name}; is the tracker running?")
+    return client
+
+
+def _call(node: Node, service: Any, name: str, request: Any, timeout_s: float) -> None:
+    client = _connect(node, service, name, timeout_s)
     reply = _wait(node, client.call_async(request), name, timeout_s)
     if not reply.success:
         raise InputError(reply.message)

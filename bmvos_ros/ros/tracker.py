@@ -1,33 +1,26 @@
-"""The `tracker` executable."""
+"""Track objects in camera topics, with one node per camera and one loaded model."""
 
-import signal
-import threading
+import argparse
+import contextlib
 
-import rclpy
-from rclpy.executors import SingleThreadedExecutor
-from rclpy.signals import SignalHandlerOptions
+from rclpy.utilities import remove_ros_args
 
-from bmvos_ros.errors import exit_status
+from bmvos_ros.errors import InputError
 from bmvos_ros.ros.node import TrackerNode
-
-_STOP_SIGNALS = signal.SIGINT, signal.SIGTERM
-
-
-def main() -> int:
-    return exit_status("tracker", _run)
+from bmvos_ros.ros.process import ros_context, spin_until_signalled
+from bmvos_ros.ros.worker import Worker
+from bmvos_ros.stream.topics import NODE_NAME, camera_node_name
 
 
-def _run() -> None:
-    # rclpy's own handlers would close the context under a frame that is still being published.
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    node = TrackerNode()
-    stop = threading.Event()
-    for number in _STOP_SIGNALS:
-        signal.signal(number, lambda *_: stop.set())
-    executor = SingleThreadedExecutor()
-    executor.add_node(node)
-    while not stop.is_set():
-        executor.spin_once()  # The camera's timer ends each wait.
-    node.destroy_node()
-    rclpy.shutdown()
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="tracker", description=__doc__)
+    parser.add_argument("cameras", nargs="*", help="for each, a node bmvos_NAME in place of bmvos")
+    names = [camera_node_name(name) for name in parser.parse_args(remove_ros_args()[1:]).cameras]
+    with ros_context(), contextlib.closing(Worker()) as worker:
+        nodes = [TrackerNode(name, worker) for name in names or [NODE_NAME]]
+        if len({node.get_fully_qualified_name() for node in nodes}) < len(nodes):
+            raise InputError("each camera's node needs a name of its own")
+        for node in nodes:
+            if node.settings.autostart:
+                node.start()
+        spin_until_signalled(nodes)

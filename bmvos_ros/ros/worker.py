@@ -1,38 +1,56 @@
-"""The one thread that touches the tracker."""
+"""The one thread that touches the trackers."""
 
+import queue
 import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from typing import Generic, TypeVar
+from concurrent.futures import Future
+from typing import Any, TypeVar
 
-Item = TypeVar("Item")
 Reply = TypeVar("Reply")
+# Does a bounded piece of work and never raises. Returns the seconds until it wants its next turn,
+# or None to wait for `wake`.
+Turn = Callable[[], float | None]
 
 
-class Worker(Generic[Item]):
-    """Processes the newest item and drops those it had no time for, so lag never builds."""
+class Worker:
+    """Gives each camera a turn, then serves one request, so that neither starves the other."""
 
-    def __init__(self, process: Callable[[Item], None]) -> None:
-        self._process = process
-        self._thread = ThreadPoolExecutor(1, "tracker")
-        self._lock = threading.Lock()
-        self._waiting: Item | None = None
+    def __init__(self) -> None:
+        self.turns: list[Turn] = []  # Change it only within `call`.
+        self._jobs: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = queue.SimpleQueue()
+        self._awake = threading.Event()
+        self._closed = False
+        self._thread = threading.Thread(target=self._run, name="tracker")
+        self._thread.start()
 
-    def offer(self, item: Item) -> None:
-        with self._lock:
-            scheduled, self._waiting = self._waiting is not None, item
-        if not scheduled:
-            self._thread.submit(self._take)
+    def wake(self) -> None:
+        self._awake.set()
 
     def call(self, job: Callable[[], Reply]) -> Reply:
-        """Run `job` between two items, and return its result."""
-        return self._thread.submit(job).result()
+        """Run `job` after the frames that have already come, and return its result."""
+        reply: Future[Reply] = Future()
+        self._jobs.put((job, reply))
+        self.wake()
+        return reply.result()
 
     def close(self) -> None:
-        self._thread.shutdown(cancel_futures=True)
+        self._closed = True
+        self.wake()
+        self._thread.join()
 
-    def _take(self) -> None:
-        with self._lock:
-            item, self._waiting = self._waiting, None
-        assert item is not None
-        self._process(item)
+    def _run(self) -> None:
+        while not self._closed:
+            has_job = not self._jobs.empty()
+            delays = [delay for turn in self.turns if (delay := turn()) is not None]
+            if has_job:
+                self._serve(*self._jobs.get())
+            else:
+                self._awake.wait(min(delays, default=None))
+                self._awake.clear()
+
+    @staticmethod
+    def _serve(job: Callable[[], Any], reply: "Future[Any]") -> None:
+        try:
+            reply.set_result(job())
+        except Exception as error:  # noqa: BLE001 - the caller gets it
+            reply.set_exception(error)

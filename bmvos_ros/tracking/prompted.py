@@ -1,4 +1,4 @@
-"""Recorded footage, where the frame that a mask is given on needs a result too."""
+"""For a mask that is known before its frame is tracked, and so belongs in that frame's result."""
 
 from collections.abc import Sequence
 
@@ -15,8 +15,8 @@ def step_and_add(
     mask: np.ndarray,
     names: Sequence[str] | None = None,
     ids: Sequence[int] | None = None,
-) -> Result:
-    """Track the running objects, then add the mask's, which cover them in the result."""
+) -> tuple[Result, list[int]]:
+    """Track the running objects, then add the mask's, which cover them; return their ids too."""
     before = tracker.step(frame)
     added = tracker.add(frame, mask, names, ids)
     given = to_labels(mask)
@@ -28,4 +28,4 @@ def step_and_add(
         measure(object_id, name, labels == object_id, (0, 0), confidence[object_id])
         for object_id, name in tracker.names.items()
     )
-    return Result(labels, tuple(objects))
+    return Result(labels, tuple(objects)), added

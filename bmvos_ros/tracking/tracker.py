@@ -1,12 +1,14 @@
 """The tracker that the command line, the scorer and the node all call."""
 
-from collections.abc import Sequence
+import copy
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from bmvos_ros.engines import ObjectMemory, open_engine
+from bmvos_ros.engines import Engine, ObjectMemory, open_engine
 from bmvos_ros.errors import InputError
 from bmvos_ros.limits import (
     DEFAULT_WORKING_SIDE,
@@ -17,8 +19,15 @@ from bmvos_ros.limits import (
 from bmvos_ros.media.masks import present_ids, to_labels
 from bmvos_ros.network.catalogue import find_weights
 from bmvos_ros.tracking.geometry import WorkingSize
-from bmvos_ros.tracking.results import Result, measure
+from bmvos_ros.tracking.results import Result, TrackedObject, measure
 from bmvos_ros.tracking.roster import Roster
+
+
+@dataclass
+class _Track:
+    memory: ObjectMemory
+    # The frame, labels and label that it began with, until it has been tracked once.
+    prompt: tuple[np.ndarray, np.ndarray, int] | None = None
 
 
 class Tracker:
@@ -44,23 +53,32 @@ class Tracker:
                 f"working_size must be {MIN_WORKING_SIDE} to {MAX_WORKING_SIDE}, not {working_size}"
             )
         found = find_weights(model, weights, settings or {})
-        self._engine = open_engine(found, device, engine, precision)
+        self._model = open_engine(found, device, engine, precision)
         self._shorter_side = working_size
+        self._start_empty()
+
+    def _start_empty(self) -> None:
         self._roster = Roster()
-        self._memories: dict[int, ObjectMemory] = {}
-        # The frame, labels and label of each object that `step` has not met yet.
-        self._unseen: dict[int, tuple[np.ndarray, np.ndarray, int]] = {}
+        self._live: dict[int, _Track] = {}
+        self._late: dict[int, _Track] = {}
         self._size: WorkingSize | None = None
+        self._engine = self._model
 
     @property
     def engine(self) -> str:
         """The engine in use: "openvino", "cuda" or "torch"."""
-        return self._engine.name
+        return self._model.name
 
     @property
     def names(self) -> dict[int, str]:
         """The name of each object, by id."""
         return dict(self._roster.names)
+
+    def share(self) -> "Tracker":
+        """An empty tracker on the same loaded model. Use all that share it from one thread."""
+        other = copy.copy(self)
+        other._start_empty()
+        return other
 
     def add(
         self,
@@ -68,8 +86,13 @@ class Tracker:
         mask: np.ndarray,
         names: Sequence[str] | None = None,
         ids: Sequence[int] | None = None,
+        *,
+        late: bool = False,
     ) -> list[int]:
-        """Start tracking what `mask` marks in `frame`, and return the ids. Others are untouched."""
+        """Start tracking what `mask` marks in `frame`, and return the ids. Others are untouched.
+
+        `step` leaves a `late` mask aside until `join`, so that it can `catch_up` first.
+        """
         _check_frame(frame)
         labels = to_labels(mask)
         if labels.shape != frame.shape[:2]:
@@ -78,66 +101,92 @@ class Tracker:
         if not present:
             raise InputError(f"the {_size_of(labels)} mask is empty")
         objects = self._roster.propose(present, ids, names)
-        memories = self._start(self._working_size(frame), frame, labels, *present)
+        size = self._working_size(frame)
+        memories = _start(self._engine, size, frame, labels, *present)
         self._roster.enrol(objects)
-        self._memories.update(zip(objects, memories, strict=True))
         kept = frame.copy(), labels.copy()
-        self._unseen |= {i: (*kept, label) for i, label in zip(objects, present, strict=True)}
+        for object_id, memory, label in zip(objects, memories, present, strict=True):
+            self._late.pop(object_id, None)
+            (self._late if late else self._live)[object_id] = _Track(memory, (*kept, label))
         return list(objects)
 
     def step(self, frame: np.ndarray) -> Result:
         """Find every object in the next frame."""
-        _check_frame(frame)
-        size = self._working_size(frame)
+        ids = sorted(self._live)
+        size, margins = self._advance(frame, self._live, ids)
         labels = np.zeros(frame.shape[:2], np.uint8)
-        names = self._roster.names
-        if not names:
-            return Result(labels, ())
-        margins, memories = self._engine.step(
-            size.fit_frame(frame), [self._memories[object_id] for object_id in names]
-        )
-        self._memories = dict(zip(names, memories, strict=True))
-        self._unseen.clear()
-        objects = []
-        for (object_id, name), margin in zip(names.items(), margins, strict=True):
+        objects = {i: TrackedObject(i, name) for i, name in self._roster.names.items()}
+        for object_id, margin in zip(ids, margins, strict=True):
             patch, (x, y) = size.restore(margin, frame.shape[0], frame.shape[1])
             region = labels[y : y + patch.shape[0], x : x + patch.shape[1]]
             patch &= region == 0
             np.putmask(region, patch, object_id)
-            objects.append(measure(object_id, name, patch, (x, y), _confidence(margin)))
-        return Result(labels, tuple(objects))
+            name = objects[object_id].name
+            objects[object_id] = measure(object_id, name, patch, (x, y), _confidence(margin))
+        return Result(labels, tuple(objects.values()))
 
-    def remove(self, *objects: int | str) -> None:
-        """Stop tracking objects, given by id or name."""
-        for object_id in self._roster.release(objects):
-            del self._memories[object_id]
-            self._unseen.pop(object_id, None)
+    def catch_up(self, frame: np.ndarray, *ids: int) -> None:
+        """Take late objects on to a frame that the others have already passed."""
+        self._check_late(ids)
+        self._advance(frame, self._late, ids)
+
+    def join(self, *ids: int) -> None:
+        """Hand late objects over to `step`."""
+        self._check_late(ids)
+        self._live |= {object_id: self._late.pop(object_id) for object_id in set(ids)}
+
+    def remove(self, *objects: int | str) -> list[int]:
+        """Stop tracking objects, given by id or name, and return their ids."""
+        ids = self._roster.release(objects)
+        for object_id in ids:
+            self._live.pop(object_id, None)
+            self._late.pop(object_id, None)
+        return ids
 
     def reset(self) -> None:
         """Remove every object."""
         self.remove(*self._roster.names)
+
+    def _check_late(self, ids: Sequence[int]) -> None:
+        if others := set(ids) - self._late.keys():
+            raise InputError(f"object {others.pop()!r} has no late mask")
+
+    def _advance(
+        self, frame: np.ndarray, tracks: dict[int, _Track], ids: Sequence[int]
+    ) -> tuple[WorkingSize, Iterable[np.ndarray]]:
+        _check_frame(frame)
+        size = self._working_size(frame)
+        if not ids:
+            return size, ()
+        margins, memories = self._engine.step(
+            size.fit_frame(frame), [tracks[i].memory for i in ids]
+        )
+        tracks.update(zip(ids, map(_Track, memories), strict=True))
+        return size, margins
 
     def _working_size(self, frame: np.ndarray) -> WorkingSize:
         """Memories fit one size, so it holds once an object has been tracked at it.
 
         Until then it follows the frames: a photo's shape must not distort the camera's stream.
         """
-        if self._size is not None and self._memories.keys() != self._unseen.keys():
+        tracks = [*self._live.values(), *self._late.values()]
+        if self._size is not None and any(track.prompt is None for track in tracks):
             return self._size
         size = WorkingSize.for_frame(frame.shape[0], frame.shape[1], self._shorter_side)
         if size != self._size:
-            self._size = None  # In case preparing fails.
-            self._engine.prepare(*size.padded)
-            for object_id, prompt in self._unseen.items():
-                (self._memories[object_id],) = self._start(size, *prompt)
-            self._size = size
+            engine = self._model.for_size(*size.padded)
+            restarted = [(t, _start(engine, size, *t.prompt)[0]) for t in tracks if t.prompt]
+            for track, memory in restarted:
+                track.memory = memory
+            self._engine, self._size = engine, size
         return size
 
-    def _start(
-        self, size: WorkingSize, frame: np.ndarray, labels: np.ndarray, *wanted: int
-    ) -> list[ObjectMemory]:
-        masks = (size.fit_mask(labels == label) for label in wanted)
-        return self._engine.start(size.fit_frame(frame), masks)
+
+def _start(
+    engine: Engine, size: WorkingSize, frame: np.ndarray, labels: np.ndarray, *wanted: int
+) -> list[ObjectMemory]:
+    masks = (size.fit_mask(labels == label) for label in wanted)
+    return engine.start(size.fit_frame(frame), masks)
 
 
 def _confidence(margin: np.ndarray) -> float:

@@ -50,7 +50,7 @@ def tracked_labels(tracker: Tracker) -> Predictor:
         frame = read_picture(path)
         if new is None:
             return tracker.step(frame).labels
-        return step_and_add(tracker, frame, new, ids=present_ids(new)).labels
+        return step_and_add(tracker, frame, new, ids=present_ids(new))[0].labels
 
     return predict
 

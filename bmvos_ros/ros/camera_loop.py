@@ -1,0 +1,111 @@
+"""What an active node does with one camera's frames and prompts."""
+
+import contextlib
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from bmvos_ros.errors import InputError, one_line
+from bmvos_ros.ros.health import Health
+from bmvos_ros.ros.outputs import Outputs
+from bmvos_ros.stream.follower import Follower
+from bmvos_ros.stream.history import SECOND, Arrival, History
+from bmvos_ros.stream.prompts import Prompt
+from bmvos_ros.stream.reporter import Reporter
+from bmvos_ros.stream.settings import Settings
+from bmvos_ros.stream.surroundings import Surroundings
+from bmvos_ros.stream.topics import CameraTopics, check_object_name
+from bmvos_ros.tracking import State, Tracker
+
+
+class CameraLoop:
+    """`receive` and the surroundings' inputs run on the executor; all else on the worker."""
+
+    def __init__(
+        self,
+        tracker: Tracker,
+        topics: CameraTopics,
+        settings: Settings,
+        surroundings: Surroundings,
+        outputs: Outputs,
+        health: Health,
+    ) -> None:
+        self._outputs, self._health = outputs, health
+        self._frames = History(settings.history_frames, settings.history_mib)
+        self.follower = Follower(tracker, self._frames, topics.image)
+        self._reporter = Reporter(surroundings, settings.wait_ms)
+        self.first_prompt: Prompt | None = None
+        self._next_number = 0
+
+    def receive(self, message: Any, received: int) -> None:
+        self._frames.append(message, received)
+        self._health.received += 1
+        self._health.last_frame_s = received / SECOND
+
+    def turn(self) -> float | None:
+        """The newest frame goes first; those there was no time for are dropped."""
+        frame = self._frames.newest
+        if frame and frame.number >= self._next_number:
+            self._health.dropped += frame.number - self._next_number
+            self._next_number = frame.number + 1
+            with self._surviving("skipped a frame"):
+                self._track(frame)
+        with self._surviving("could not publish"):
+            self._publish()
+        for prompt in self.follower.due_prompts():
+            with self._surviving("refused a prompt"):
+                self.apply(prompt)
+        if self.follower.is_behind:
+            with self._surviving("could not catch up"):
+                self.follower.catch_up()
+            return 0
+        deadline = self._reporter.deadline
+        return None if deadline is None else max(0, deadline - time.monotonic_ns()) / SECOND
+
+    def apply(self, prompt: Prompt) -> Prompt:
+        if prompt.labels is not None:
+            for name in filter(None, prompt.names):
+                check_object_name(name)
+        return self._announce(self.follower.apply(prompt))
+
+    def _announce(self, accepted: Prompt) -> Prompt:
+        names = self.follower.tracker.names
+        self._health.objects = len(names)
+        self._outputs.advertise(names.values())
+        self._outputs.publish_prompt(accepted)
+        return accepted
+
+    def _track(self, frame: Arrival) -> None:
+        try:
+            picture = self.follower.decode(frame)
+        except InputError:
+            self._health.unusable += 1
+            raise
+        first, self.first_prompt = self.first_prompt, None
+        try:
+            tracked = self.follower.track(frame, picture, first)
+        except InputError as error:
+            if first:
+                self._health.warn_lastingly(f"the `mask` parameter was not used: {error}")
+            raise
+        if tracked.prompt:
+            self._announce(tracked.prompt)
+        self._reporter.add(tracked)
+
+    def _publish(self) -> None:
+        for report in self._reporter.due(time.monotonic_ns()):
+            self._outputs.publish_objects(report)
+            latency_s = (time.monotonic_ns() - report.tracked.frame.received) / SECOND
+            self._health.count_output(latency_s, report.tracked.step_s)
+            self._health.lost = sum(item.state is State.LOST for item in report.objects)
+            self._outputs.publish_the_rest(report)
+
+    @contextlib.contextmanager
+    def _surviving(self, consequence: str) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self._health.warnings.report(f"{consequence}: {error}")
+        except Exception as error:  # noqa: BLE001 - even out of memory, the next frame may work
+            self._health.failed += 1
+            self._health.errors.report(f"{consequence}: {type(error).__name__}: {one_line(error)}")

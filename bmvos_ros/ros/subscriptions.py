@@ -1,0 +1,71 @@
+"""Subscriptions that take on their publishers' quality of service.
+
+A best-effort subscriber loses most large frames of a reliable camera, and a reliable one hears
+nothing from a best-effort camera, so no fixed choice works.
+"""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.subscription import SubscriptionEventCallbacks
+
+from bmvos_ros.ros.conversion import message_class
+from bmvos_ros.stream.topics import CAMERA_INFO, PROMPT, TF_MESSAGE
+
+_DEPTHS = {TF_MESSAGE: 100, PROMPT: 32}
+_DEPTH = 5  # Frames queue while a request is served; the tracker still takes only the newest.
+_PATIENCE_S = 3.0
+
+
+class Subscription:
+    """Call `follow` a few times a second."""
+
+    def __init__(self, node: Node, topic: str, kind: str, receive: Callable[[Any], None]) -> None:
+        self._node, self._topic, self._kind, self._receive = node, topic, kind, receive
+        self._last_offered_s = time.monotonic()
+        self._found = ""
+        self._subscribe(ReliabilityPolicy.BEST_EFFORT, DurabilityPolicy.VOLATILE)
+
+    @property
+    def trouble(self) -> str:
+        if time.monotonic() - self._last_offered_s < _PATIENCE_S:
+            return ""
+        return f"no {self._kind} on {self._topic}; found {self._found or 'no publisher'}"
+
+    def follow(self) -> None:
+        publishers = self._node.get_publishers_info_by_topic(self._topic)
+        self._found = ", ".join(sorted({publisher.topic_type for publisher in publishers}))
+        offers = [p.qos_profile for p in publishers if p.topic_type == self._kind]
+        if not offers:
+            return
+        self._last_offered_s = time.monotonic()
+        reliable = all(offer.reliability == ReliabilityPolicy.RELIABLE for offer in offers)
+        # A latched calibration still holds, but a latched picture is stale.
+        latched = self._kind in (CAMERA_INFO, TF_MESSAGE) and all(
+            offer.durability == DurabilityPolicy.TRANSIENT_LOCAL for offer in offers
+        )
+        policies = (
+            ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
+            DurabilityPolicy.TRANSIENT_LOCAL if latched else DurabilityPolicy.VOLATILE,
+        )
+        if policies != self._policies:
+            self.close()
+            self._subscribe(*policies)
+
+    def close(self) -> None:
+        self._node.destroy_subscription(self._subscription)
+
+    def _subscribe(self, reliability: ReliabilityPolicy, durability: DurabilityPolicy) -> None:
+        self._policies = reliability, durability
+        depth = _DEPTHS.get(self._kind, _DEPTH)
+        qos = QoSProfile(depth=depth, reliability=reliability, durability=durability)
+        self._subscription = self._node.create_subscription(
+            message_class(self._kind),
+            self._topic,
+            self._receive,
+            qos,
+            event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=False),
+        )

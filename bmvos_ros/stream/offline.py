@@ -1,0 +1,85 @@
+"""Recorded messages -> a report for every frame, as fast as they can be tracked."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from bmvos_ros.errors import InputError
+from bmvos_ros.stream.follower import Follower
+from bmvos_ros.stream.history import History
+from bmvos_ros.stream.prompts import Prompt, read_prompt
+from bmvos_ros.stream.reporter import Reporter
+from bmvos_ros.stream.reports import Report
+from bmvos_ros.stream.settings import Settings
+from bmvos_ros.stream.surroundings import Surroundings, Warn
+from bmvos_ros.stream.topics import COMPRESSED_IMAGE, IMAGE, PROMPT, CameraTopics
+from bmvos_ros.tracking import Tracker
+
+Event = tuple[str, int, Any]  # Topic, time of recording, and message (None if corrupt).
+
+_LEAST_WAIT_MS = 500  # Nobody is waiting for the answer, and recorders run late.
+
+
+class OfflineRun:
+    """`prompts` is a mask of the first frame, or the topic of recorded prompts."""
+
+    def __init__(
+        self,
+        tracker: Tracker,
+        topics: CameraTopics,
+        settings: Settings,
+        prompts: Prompt | str,
+        warn: Warn,
+    ) -> None:
+        self._image, self._warn = topics.image, warn
+        self._first = None if isinstance(prompts, str) else prompts
+        self._frames = History(1 if self._first else settings.history_frames, settings.history_mib)
+        self._follower = Follower(tracker, self._frames, topics.image)
+        surroundings = Surroundings(topics, settings, warn, expect_depth=bool(topics.depth))
+        self._reporter = Reporter(surroundings, max(settings.wait_ms, _LEAST_WAIT_MS))
+        self._inputs = surroundings.inputs()
+        self._prompts = prompts if isinstance(prompts, str) else ""
+        self._tracked_any = False
+
+    @property
+    def wanted(self) -> dict[str, tuple[str, ...]]:
+        """The types to read, by topic."""
+        wanted = {item.topic: item.kinds for item in self._inputs}
+        return wanted | {self._image: (IMAGE, COMPRESSED_IMAGE), self._prompts: (PROMPT,)}
+
+    def reports(self, events: Iterable[Event]) -> Iterator[Report]:
+        for topic, time, message in events:
+            if message is None:
+                self._warn(f"skipped a corrupt message on {topic}")
+                self._frames.count += topic == self._image
+                continue
+            for item in self._inputs:
+                if item.topic == topic:
+                    item.receive(message, time)
+            if topic == self._image:
+                self._track(message, time)
+            self._obey(message if topic == self._prompts else None)
+            yield from self._reporter.due(time)
+        yield from self._reporter.due(sys.maxsize)
+        if not self._tracked_any:
+            raise InputError(f"no frame of {self._image} could be decoded")
+
+    def _track(self, message: Any, time: int) -> None:
+        frame = self._frames.append(message, time)
+        try:
+            picture = self._follower.decode(frame)
+        except InputError as error:
+            self._warn(f"skipped frame {frame.number}: {error}")
+            return
+        self._reporter.add(self._follower.track(frame, picture, self._first))
+        self._first, self._tracked_any = None, True
+
+    def _obey(self, message: Any) -> None:
+        try:
+            if message is not None:
+                self._follower.defer(read_prompt(message))
+            for prompt in self._follower.due_prompts():
+                self._follower.apply(prompt)
+        except InputError as error:
+            self._warn(f"refused a prompt: {error}")
+        self._follower.catch_up_fully()

@@ -1,0 +1,44 @@
+"""Where a mask is in space."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bmvos_ros.stream.shape import Shape
+from bmvos_ros.stream.surroundings import Viewpoint
+
+_LEAST_CLEARANCE = 0.2  # Nearer the outline, readings often belong to what is behind.
+_FEWEST_READINGS = 3
+_EXTENT_SAMPLES = 200
+
+
+class Placement(NamedTuple):
+    bearing: np.ndarray | None = None
+    position: np.ndarray | None = None
+    extent: np.ndarray | None = None
+
+
+def place(centroid: tuple[float, float], shape: Shape, view: Viewpoint) -> Placement:
+    """The position is on the centroid's ray, so holes in the depth cannot pull it sideways."""
+    turn, origin = view.pose[:3, :3], view.pose[:3, 3]
+    (ray,) = view.lens.rays(np.array([centroid]))
+    if np.isnan(ray[0]):
+        return Placement()
+    bearing = turn @ ray / np.linalg.norm(ray)
+    if view.depth is None:
+        return Placement(bearing)
+    metres = view.depth.metres(shape.rows, shape.columns)
+    inner = np.sort(metres[(shape.clearance >= _LEAST_CLEARANCE) & (metres > 0)])
+    if len(inner) < _FEWEST_READINGS:
+        return Placement(bearing)
+    # Readings themselves, since the mean of two surfaces is on neither.
+    near, distance, far = inner[np.array([1, 2, 3]) * (len(inner) - 1) // 4]
+    reach = 1.5 * (far - near)
+    metres = np.where((metres >= near - reach) & (metres <= far + reach), metres, distance)
+
+    ends = [pick(axis) for axis in (shape.columns, shape.rows) for pick in (np.argmin, np.argmax)]
+    chosen = np.r_[ends, : len(metres) : 1 + len(metres) // _EXTENT_SAMPLES]
+    rays = view.lens.rays(np.stack([shape.columns[chosen], shape.rows[chosen]], 1))
+    points = np.vstack([rays * metres[chosen, None], ray * distance]) @ turn.T
+    extent = np.fmax.reduce(points) - np.fmin.reduce(points)
+    return Placement(bearing, turn @ ray * distance + origin, extent)
