@@ -40,11 +40,21 @@ def tracker():
 
 
 @pytest.fixture(scope="session")
-def davis():
+def data():
+    """Finds a data set that is not in the repository, or skips the test."""
     root = Path(os.environ.get("BMVOS_DATA", Path(__file__).parents[2] / "shared/data"))
-    if not (root / "davis2016").is_dir():
-        pytest.skip("DAVIS 2016 is absent; set BMVOS_DATA to the folder that holds davis2016")
-    return root / "davis2016"
+
+    def find(name):
+        if not (root / name).is_dir():
+            pytest.skip(f"set BMVOS_DATA to the folder that holds {name}")
+        return root / name
+
+    return find
+
+
+@pytest.fixture(scope="session")
+def davis(data):
+    return data("davis2016")
 
 
 @pytest.fixture(scope="session")

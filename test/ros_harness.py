@@ -1,22 +1,30 @@
 """A camera and a client that talk to a real tracker process over DDS, on loopback."""
 
 import contextlib
+import math
 import os
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
+import numpy as np
 import rclpy
 from ament_index_python import get_package_prefix
 from bmvos_ros.msg import TrackedObjectArray
 from bmvos_ros.srv import AddObjects
 from builtin_interfaces.msg import Time
+from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.executors import SingleThreadedExecutor
-from sensor_msgs.msg import Image
+from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
 
-from bmvos_ros.ros.conversion import to_image
+from bmvos_ros.ros.conversion import make_message
+from bmvos_ros.ros.outputs import latched
+from bmvos_ros.stream.messages import Messages
+from bmvos_ros.stream.topics import below
 
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 os.environ["ROS_DOMAIN_ID"] = str(20 + os.getpid() % 80)
@@ -24,10 +32,31 @@ if os.environ.get("ROS_DISTRO") == "humble":
     os.environ["ROS_LOCALHOST_ONLY"] = "1"
 
 PATIENCE_S = 90
+LATCHED = latched(10)
+to_image, to_jpeg = Messages(make_message).image, Messages(make_message).jpeg
 
 
 def executable(name):
     return str(Path(get_package_prefix("bmvos_ros"), "lib/bmvos_ros", name))
+
+
+def parameters(*settings):
+    return [word for setting in settings for word in ("-p", setting)]
+
+
+def assert_on(item, mask):
+    assert item.state == item.TRACKING
+    assert math.dist((item.centroid.y, item.centroid.x), np.argwhere(mask).mean(0)) < 4
+
+
+def patched_tracker(code):
+    """The command of a tracker whose process runs `code` first."""
+    return [sys.executable, "-c", f"{code}\nfrom bmvos_ros.ros.tracker import main\nmain()"]
+
+
+def calibration(header, width, height, focal=400.0):
+    k = [focal, 0.0, (width - 1) / 2, 0.0, focal, (height - 1) / 2, 0.0, 0.0, 1.0]
+    return CameraInfo(header=header, width=width, height=height, k=k)
 
 
 @contextlib.contextmanager
@@ -43,7 +72,8 @@ def running(command, log):
 
 
 class Robot:
-    def __init__(self, namespace=""):
+    def __init__(self, namespace="", tracker="bmvos"):
+        self.tracker = tracker
         self._context = rclpy.Context()
         self._context.init(args=[])
         self.node = rclpy.create_node("robot", namespace=namespace, context=self._context)
@@ -61,9 +91,9 @@ class Robot:
             self.node.destroy_publisher(self.camera)
         self.camera = self.node.create_publisher(kind, topic, qos)
 
-    def listen(self, kind, topic):
+    def listen(self, kind, topic, qos=100):
         received = []
-        self.node.create_subscription(kind, f"bmvos/{topic}", received.append, 100)
+        self.node.create_subscription(kind, below(self.tracker, topic), received.append, qos)
         return received
 
     def header(self):
@@ -90,9 +120,26 @@ class Robot:
                 return self.answers[-1]
         raise TimeoutError("the node did not answer")
 
+    def diagnose(self, until=lambda status: True):
+        """The next diagnostics status that `until` accepts; `values` becomes a dict."""
+        name = f"{self.node.get_namespace()}/{self.tracker}: tracker".lstrip("/")
+        accepted = []
+
+        def receive(array):
+            for item in array.status:
+                values = {pair.key: pair.value for pair in item.values}
+                status = SimpleNamespace(level=item.level, message=item.message, values=values)
+                if item.name == name and until(status):
+                    accepted.append(status)
+
+        reader = self.node.create_subscription(DiagnosticArray, "/diagnostics", receive, 10)
+        assert self.spin_until(lambda: accepted)
+        self.node.destroy_subscription(reader)
+        return accepted[0]
+
     def call(self, service, name, **fields):
         if name not in self._clients:
-            self._clients[name] = self.node.create_client(service, f"bmvos/{name}")
+            self._clients[name] = self.node.create_client(service, f"{self.tracker}/{name}")
         assert self._clients[name].wait_for_service(PATIENCE_S)
         reply = self._clients[name].call_async(service.Request(**fields))
         assert self.spin_until(reply.done)

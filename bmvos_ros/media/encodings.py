@@ -7,6 +7,7 @@ import numpy as np
 
 from bmvos_ros.errors import InputError
 from bmvos_ros.limits import check_frame_size
+from bmvos_ros.media.compressed_depth import decode_compressed_depth, is_compressed_depth
 from bmvos_ros.media.exposure import Exposure
 from bmvos_ros.media.masks import to_labels
 from bmvos_ros.media.pictures import decode_stored
@@ -66,7 +67,7 @@ def is_compressed(image: ImageMessage) -> bool:
 def decode_frame(image: ImageMessage, exposure: Exposure | None = None) -> np.ndarray:
     """RGB uint8, which may share the message's memory. Give a stream's frames one `exposure`."""
     if is_compressed(image):
-        pixels, to_rgb = _decompress(image)
+        pixels, to_rgb = _compressed_pixels(image)
     elif image.encoding in _PLANAR:
         return _decode_planar(image)
     else:
@@ -88,6 +89,13 @@ def decode_mask(image: ImageMessage) -> np.ndarray:
     return to_labels(view_pixels(image, "the mask"))
 
 
+def decompress(image: ImageMessage, what: str) -> np.ndarray:
+    """Grey or BGR. The data says whether it is JPEG or PNG; `format` is often wrong or empty."""
+    if is_compressed_depth(image.format, image.data):
+        return decode_compressed_depth(image.format, image.data)
+    return decode_stored(image.data, what)
+
+
 def view_pixels(image: ImageMessage, what: str) -> np.ndarray:
     """HxWxC in the machine's byte order, without row padding."""
     check_frame_size(image.width, image.height, what)
@@ -100,7 +108,7 @@ def view_pixels(image: ImageMessage, what: str) -> np.ndarray:
         raise _misfit(image, what)
     shape = image.height, image.width, layout.channels
     pixels = np.ndarray(shape, dtype, image.data, strides=(image.step, pixel, dtype.itemsize))
-    return pixels.astype(layout.dtype, copy=False)
+    return np.require(pixels, layout.dtype, "A")  # OpenCV misreads unaligned rows.
 
 
 def _misfit(image: ImageMessage, what: str) -> InputError:
@@ -119,10 +127,8 @@ def _opencv_to_rgb_order(pixels: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(pixels[..., 2::-1])
 
 
-def _decompress(image: ImageMessage) -> tuple[np.ndarray, int | None]:
-    if "compressedDepth" in image.format:
-        raise InputError(f"the image has format {image.format[:80]!r}, which is for `depth`")
-    pixels = decode_stored(image.data, "the compressed image")
+def _compressed_pixels(image: ImageMessage) -> tuple[np.ndarray, int | None]:
+    pixels = decompress(image, "the compressed image")
     source, _, stored = image.format.partition(";")
     # image_transport leaves a Bayer mosaic as it is, unless it says that it made it grey.
     if source.startswith("bayer") and source in _LAYOUTS and pixels.ndim == 2:

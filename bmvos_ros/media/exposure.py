@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 _SAMPLES_ACROSS = 120
+_LARGEST = 1e30  # Beyond it, a value is a marker rather than a reading.
 _FOLLOW_RATE = 0.05
 _LEAST_SPAN_IN_NOISE = 64
 
@@ -18,6 +19,9 @@ class Exposure:
         """The range drifts towards the picture's own, and snaps to it after a jump."""
         if pixels.dtype == np.uint8:
             return pixels
+        if pixels.dtype.kind == "f":
+            with np.errstate(invalid="ignore"):
+                pixels = np.where(np.abs(pixels) < _LARGEST, pixels, np.nan)
         values = pixels.astype(np.float32)
         seen = _used_range(values)
         if self._range is None or not _alike(self._range, seen):

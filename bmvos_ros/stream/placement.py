@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bmvos_ros.media.depth import metres_at
 from bmvos_ros.stream.shape import Shape
 from bmvos_ros.stream.surroundings import Viewpoint
 
@@ -27,7 +28,7 @@ def place(centroid: tuple[float, float], shape: Shape, view: Viewpoint) -> Place
     bearing = turn @ ray / np.linalg.norm(ray)
     if view.depth is None:
         return Placement(bearing)
-    metres = view.depth.metres(shape.rows, shape.columns)
+    metres = metres_at(view.depth, shape.rows, shape.columns)
     inner = np.sort(metres[(shape.clearance >= _LEAST_CLEARANCE) & (metres > 0)])
     if len(inner) < _FEWEST_READINGS:
         return Placement(bearing)

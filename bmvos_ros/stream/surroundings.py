@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bmvos_ros.errors import InputError
-from bmvos_ros.media.depth import Depth, decode_depth
+from bmvos_ros.media.depth import decode_depth
 from bmvos_ros.stream.history import MILLISECOND, Arrival, History, in_seconds
 from bmvos_ros.stream.lens import Lens
 from bmvos_ros.stream.settings import Settings
@@ -29,7 +29,7 @@ class Input(NamedTuple):
 class Viewpoint:
     lens: Lens
     pose: np.ndarray  # 4x4, from the optical frame to that of the results.
-    depth: Depth | None
+    depth: np.ndarray | None
 
 
 class Surroundings:
@@ -126,7 +126,7 @@ class Surroundings:
         since = frame.lap_start - self._settings.wait_ms * MILLISECOND
         return self._depths.nearest(frame.stamp, since)
 
-    def _depth(self, frame: Arrival, info: Arrival, width: int, height: int) -> Depth:
+    def _depth(self, frame: Arrival, info: Arrival, width: int, height: int) -> np.ndarray:
         found = self._nearest_depth(frame)
         if found is None:
             raise InputError("nothing has arrived")
@@ -138,8 +138,8 @@ class Surroundings:
                 f"{in_seconds(frame.stamp)}"
             )
         depth, advice = decode_depth(found.message), "use depth that is registered to the image"
-        if depth.values.shape != (height, width):
-            rows, columns = depth.values.shape
+        if depth.shape != (height, width):
+            rows, columns = depth.shape
             raise InputError(f"it is {columns}x{rows}, but the image is {width}x{height}; {advice}")
         own, camera = (item.message.header.frame_id.lstrip("/") for item in (found, frame))
         if own and camera and own != camera:

@@ -9,23 +9,20 @@ import tempfile
 import time
 from pathlib import Path
 
-import cv2
 import numpy as np
 import psutil
+from benchmarks.footage import back_and_forth, read_video
 from bmvos_ros.msg import TrackedObjectArray
-from ros_harness import Robot, running
+from ros_harness import Robot, running, to_image
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
-
-from bmvos_ros.media.pictures import list_frames, read_mask, read_picture
-from bmvos_ros.ros.conversion import to_image
 
 RATE_HZ = 30
 
 
-def play(robot, node, pictures, centres, count):
-    images = [to_image(picture, Header()) for picture in pictures]
-    lap = [*range(len(images)), *range(len(images) - 2, 0, -1)]
+def play(robot, node, pictures, centres, count, encode=to_image):
+    images = [encode(picture, Header()) for picture in pictures]
+    lap = back_and_forth(len(images))
     sent, latencies, errors, memory = {}, [], [], {}
 
     def on_answer(answer):
@@ -64,16 +61,7 @@ def main():
     parser.add_argument("--size", type=int, nargs=2, default=(854, 480), metavar=("W", "H"))
     parser.add_argument("--watch", nargs="*", default=[], help="Image topics to read, as overlay")
     arguments = parser.parse_args()
-    pictures, masks = (
-        [
-            cv2.resize(read(path), arguments.size, interpolation=interpolation)
-            for path in list_frames(arguments.davis / kind / "480p" / arguments.video)
-        ]
-        for kind, read, interpolation in (
-            ("JPEGImages", read_picture, cv2.INTER_LINEAR),
-            ("Annotations", read_mask, cv2.INTER_NEAREST_EXACT),
-        )
-    )
+    pictures, masks = read_video(arguments.davis, arguments.video, arguments.size)
     command = ["ros2", "launch", "bmvos_ros", "tracker.launch.py", "image:=/camera/image_raw"]
     robot, launched = Robot(), time.perf_counter()
     with tempfile.TemporaryDirectory() as logs, running(command, Path(logs, "log")) as launch:

@@ -7,20 +7,19 @@ import pytest
 @pytest.fixture
 def start(tmp_path):
     """Start a tracker in a namespace of its own; return a robot with its process and log."""
-    from ros_harness import Robot, executable, running
+    from ros_harness import Robot, executable, patched_tracker, running
 
-    def start_tracker(*arguments, launch=False):
-        namespace, log = f"/test_{uuid.uuid4().hex}", tmp_path / "node.log"
-        command = [executable("tracker"), "--ros-args", "-r", f"__ns:={namespace}"]
+    def start_tracker(*arguments, launch="", patch="", cameras=()):
+        namespace = f"/test_{uuid.uuid4().hex}"
+        log = tmp_path / f"{namespace[1:]}.log"
+        command = patched_tracker(patch) if patch else [executable("tracker")]
+        command += [*cameras, "--ros-args", "-r", f"__ns:={namespace}"]
         if launch:
-            command = [
-                "ros2",
-                "launch",
-                "bmvos_ros",
-                "tracker.launch.py",
-                f"namespace:={namespace}",
-            ]
-        robot = stack.enter_context(contextlib.closing(Robot(namespace)))
+            command = ["ros2", "launch", "bmvos_ros", launch, f"namespace:={namespace}"]
+            command += [f"cameras:={','.join(cameras)}"] * bool(cameras)
+        robot = Robot(namespace, "_".join(["bmvos", *cameras[:1]]))
+        stack.callback(robot.close)
+        stack.callback(lambda: print(log.read_text()))  # Shown if the test fails.
         robot.process, robot.log = stack.enter_context(running([*command, *arguments], log)), log
         return robot
 

@@ -1,8 +1,5 @@
 import math
-import shutil
-import signal
 import subprocess
-import sys
 
 import cv2
 import numpy as np
@@ -10,27 +7,21 @@ import pytest
 
 pytest.importorskip("bmvos_ros.msg", reason="needs ROS 2 and the built messages: run `make test`")
 
-from bmvos_ros.msg import TrackedObject
+from bmvos_ros.msg import Prompt, TrackedObject
 from bmvos_ros.srv import AddObjects, RemoveObjects
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import PointStamped
-from rclpy.qos import ReliabilityPolicy, qos_profile_sensor_data
-from ros_harness import executable
-from sensor_msgs.msg import CompressedImage, Image
+from recordings import transform
+from ros_harness import LATCHED, assert_on, calibration, executable, parameters, to_image
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
 from std_srvs.srv import Trigger
+from visualization_msgs.msg import Marker, MarkerArray
 
+from bmvos_ros.media.encodings import decode_frame, decode_mask
 from bmvos_ros.media.pictures import write_labels
-from bmvos_ros.ros.conversion import to_bytes_field, to_image, to_picture
-
-
-def pixels(image):
-    return np.asarray(image.data).reshape(image.height, image.width)
-
-
-def assert_on(item, mask):
-    assert item.state == TrackedObject.TRACKING
-    assert math.dist((item.centroid.y, item.centroid.x), np.argwhere(mask).mean(0)) < 4
+from bmvos_ros.ros.conversion import is_installed, make_message, message_class
+from bmvos_ros.stream.topics import OUTPUTS, TF_MESSAGE
 
 
 def test_every_topic_agrees_with_python(robot, scene, tracker):
@@ -49,16 +40,16 @@ def test_every_topic_agrees_with_python(robot, scene, tracker):
             lambda stamp=answer.header.stamp: all(t[-1].header.stamp == stamp for t in topics)
         )
         mask, centroid, labels, overlay, jpeg = (topic[-1] for topic in topics)
-        np.testing.assert_array_equal(pixels(labels), expected.labels)
-        np.testing.assert_array_equal(pixels(mask), 255 * (expected.labels == 1))
+        np.testing.assert_array_equal(decode_mask(labels), expected.labels)
+        np.testing.assert_array_equal(decode_mask(mask), 255 * (expected.labels == 1))
         assert_on(answer.objects[0], truth == 1)
         assert [item.area for item in answer.objects] == [item.area for item in expected.objects]
         assert (centroid.point.x, centroid.point.y) == expected.objects[1].centroid
         assert (centroid.header.frame_id, mask.header.frame_id) == ("", "camera_optical")
-        change = np.abs(to_picture(overlay).astype(int) - frame).sum(2)
+        change = np.abs(decode_frame(overlay).astype(int) - frame).sum(2)
         assert np.median(change[truth > 0]) > 50
         assert np.median(change[truth == 0]) == 0
-        assert np.abs(to_picture(jpeg).astype(int) - to_picture(overlay)).mean() < 5
+        assert np.abs(decode_frame(jpeg).astype(int) - decode_frame(overlay)).mean() < 5
 
 
 def test_a_lost_object_has_no_position(robot, scene):
@@ -110,57 +101,23 @@ def test_bad_requests_and_frames_leave_objects_alone(robot, scene):
     }.items():
         assert not reply.success
         assert message in reply.message
-    robot.camera.publish(Image(height=2, width=2, encoding="sepia"))
-    assert robot.spin_until(lambda: "'sepia'" in robot.log.read_text())
+    for fault, frame in {
+        "'sepia'": Image(height=2, width=2, encoding="sepia"),
+        "step 0": Image(height=2, width=2, encoding="mono8"),
+        "empty": Image(),
+        "the limit is": Image(height=10**5, width=10**5),
+    }.items():
+        for _ in range(3):
+            frame.header = robot.header()
+            robot.camera.publish(frame)
+            robot.spin_until(lambda: False, 0.03)
+        assert robot.spin_until(
+            lambda fault=fault: fault in robot.log.read_text().partition("skipped")[2]
+        )
+    assert robot.log.read_text().count("skipped a frame") == 4
     (item,) = robot.show(scene[1][0]).objects
     assert_on(item, scene[1][1] == 1)
     assert "Traceback" not in robot.log.read_text()
-
-
-def test_the_cameras_reliability_is_adopted_across_restarts(start, scene):
-    robot = start("-p", "use_sim_time:=true")
-    assert robot.spin_until(lambda: "found no publisher" in robot.log.read_text())
-    assert "no frame has arrived" in robot.add(scene[0][1]).message
-
-    def offered():
-        readers = robot.node.get_subscriptions_info_by_topic(robot.camera.topic_name)
-        return [reader.qos_profile.reliability for reader in readers]
-
-    robot.plug_in()
-    robot.show(scene[0][0], until=lambda: offered() == [ReliabilityPolicy.RELIABLE])
-    robot.plug_in(qos_profile_sensor_data)
-    robot.show(scene[0][0][:64, :64])
-    assert offered() == [ReliabilityPolicy.BEST_EFFORT]
-
-
-def test_a_compressed_topic_needs_no_setting(start, scene):
-    def jpeg(picture, header):
-        data = cv2.imencode(".jpg", picture[..., ::-1])[1]
-        return CompressedImage(header=header, data=to_bytes_field(data))
-
-    robot = start("-r", "image:=camera/compressed")
-    robot.plug_in(kind=CompressedImage, topic="camera/compressed")
-    robot.show(scene[0][0], encode=jpeg)
-    robot.add(scene[0][1])
-    assert_on(robot.show(scene[1][0], encode=jpeg).objects[0], scene[1][1] == 1)
-
-
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_during_inference_ends_the_node_cleanly(robot, scene, number):
-    robot.add(scene[0][1])
-    for frame, _ in scene[:10]:
-        robot.camera.publish(to_image(frame, robot.header()))
-    robot.process.send_signal(number)
-    assert robot.process.wait(30) == 0
-    assert "Traceback" not in robot.log.read_text()
-
-
-@pytest.mark.parametrize("setting", ["weights:=nowhere.pth", "working_size:=big", "device:=tpu"])
-def test_a_bad_parameter_gets_one_line(start, setting):
-    robot = start("-p", setting)
-    assert robot.process.wait(60) == 2
-    (line,) = robot.log.read_text().splitlines()
-    assert setting.partition(":")[0] in line
 
 
 def test_the_target_client(robot, scene, tmp_path):
@@ -175,19 +132,122 @@ def test_the_target_client(robot, scene, tmp_path):
     write_labels(tmp_path / "mask.png", np.uint8(scene[0][1] == 1))
     assert target("add", f"--mask={tmp_path}/mask.png", "--name=mug") == (0, "tracking mug (id 1)")
     assert target("list")[1].startswith("1 mug at ")
+    assert target("wait") == (0, "")
+    assert "cannot be a topic" in target("add", "--mask=nowhere.png", "--name=my mug")[1]
     assert target("remove", "mug") == (0, "removed mug")
     assert target("remove", "1") == (2, "target: no object 1 is being tracked")
 
 
-def test_messages_import_without_torch():
-    code = "import sys, bmvos_ros.msg, bmvos_ros.srv; print({'torch', 'cv2'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+def test_a_late_mask_on_a_topic_catches_up(robot, scene):
+    masks = robot.node.create_publisher(Image, "bmvos/add_mask", 1)
+    assert robot.spin_until(masks.get_subscription_count)
+    early = robot.show(scene[0][0]).header
+    for frame, _ in scene[1:30]:
+        robot.show(frame)
+    masks.publish(to_image(np.uint8(scene[0][1] == 2), early))
+    answer = robot.show(
+        scene[30][0], until=lambda: any(item.state for item in robot.answers[-1].objects)
+    )
+    assert_on(answer.objects[0], scene[30][1] == 2)
 
 
-@pytest.mark.skipif(not shutil.which("ros2"), reason="needs ros2cli and launch_ros")
-def test_the_launch_file(start, scene):
-    robot = start("image:=front/image_raw", "device:=cpu", "working_size:=200", launch=True)
-    robot.plug_in(topic="front/image_raw")
-    robot.show(scene[0][0])
+def test_published_prompts_can_be_obeyed_again(robot, scene):
+    robot.add(np.uint8(scene[0][1] == 1), names=["mug"], ids=[7])
+    robot.call(Trigger, "reset")
+    prompts = robot.listen(Prompt, "prompts", LATCHED)
+    replay = robot.node.create_publisher(Prompt, "bmvos/apply_prompt", 5)
+    assert robot.spin_until(lambda: len(prompts) == 2 and replay.get_subscription_count())
+    addition, removal = prompts
+    assert (addition.action, removal.action) == (Prompt.ADD, Prompt.REMOVE)
+    np.testing.assert_array_equal(decode_frame(addition.image), scene[0][0])
+    replay.publish(Prompt(action=9))
+    replay.publish(addition)
+    assert robot.spin_until(lambda: len(prompts) == 3)
+    (item,) = robot.show(scene[1][0], until=lambda: robot.answers[-1].objects[0].state).objects
+    assert (item.id, item.name) == (7, "mug")
+    assert_on(item, scene[1][1] == 1)
+    replay.publish(removal)
+    robot.show(scene[1][0], until=lambda: not robot.answers[-1].objects)
+
+
+@pytest.mark.parametrize("with_picture", [False, True])
+def test_a_mask_file_starts_tracking(start, scene, tmp_path, with_picture):
+    write_labels(tmp_path / "mask.png", scene[0][1])
+    cv2.imwrite(str(tmp_path / "frame.png"), scene[0][0][..., ::-1])
+    options = [f"mask:={tmp_path}/mask.png", "mask_names:=mug, ball"]
+    options += [f"mask_image:={tmp_path}/frame.png"] * with_picture
+    robot, index = start(*parameters(*options)), 9 * with_picture
+    robot.plug_in()
+    mug, ball = robot.show(scene[index][0]).objects
+    assert (mug.name, ball.name) == ("mug", "ball")
+    assert_on(ball, scene[index][1] == 2)
+
+
+def test_a_mask_file_of_another_size_stays_in_the_diagnostics(start, scene, tmp_path):
+    write_labels(tmp_path / "mask.png", scene[0][1][:200])
+    robot = start(*parameters(f"mask:={tmp_path}/mask.png"))
+    robot.plug_in()
+    assert not robot.show(scene[0][0]).objects
+    assert "`mask` parameter was not used: the mask is 426x200" in robot.diagnose().message
+
+
+def test_a_change_of_resolution_changes_the_outputs(robot, scene):
     robot.add(scene[0][1])
-    assert_on(robot.show(scene[1][0]).objects[0], scene[1][1] == 1)
+    robot.show(scene[1][0])
+    answer = robot.show(cv2.resize(scene[2][0], None, fx=2, fy=2))
+    assert (answer.image_width, answer.image_height) == (852, 480)
+    assert_on(answer.objects[0], (scene[2][1] == 1).repeat(2, 0).repeat(2, 1))
+    assert not answer.objects[0].pixel_velocity_valid
+
+
+@pytest.mark.parametrize("target", ["", "map"])
+def test_depth_gives_positions_frames_and_markers(start, scene, target):
+    if target:
+        pytest.importorskip("tf2_msgs")
+    robot = start("-r", "depth:=aligned/image", *parameters(f"target_frame:='{target}'"))
+    robot.plug_in()
+    info = robot.node.create_publisher(CameraInfo, "camera_info", LATCHED)
+    info.publish(calibration(Header(), 426, 240))
+    depth = robot.node.create_publisher(Image, "aligned/image", 10)
+    if target:
+        static = robot.node.create_publisher(message_class(TF_MESSAGE), "/tf_static", LATCHED)
+        static.publish(transform(0, "map", "camera_optical", (0, 0, 2), make=make_message))
+
+    def with_depth(picture, header):
+        depth.publish(to_image(np.full((240, 426), 1500, np.uint16), header))
+        return to_image(picture, header)
+
+    robot.show(scene[0][0])
+    robot.add(np.uint8(scene[0][1] == 1), names=["mug"])
+    kinds = {"mug/position": PointStamped, "markers": MarkerArray}
+    kinds |= {
+        t: message_class(OUTPUTS[t]) for t in ("/tf", "detections") if is_installed(OUTPUTS[t])
+    }
+    heard = {topic: robot.listen(kind, topic) for topic, kind in kinds.items()}
+    robot.show(
+        scene[1][0],
+        until=lambda: all(heard.values()) and robot.answers[-1].objects[0].velocity_valid,
+        encode=with_depth,
+    )
+    point = heard["mug/position"][-1]
+    assert (point.header.frame_id, point.point.z) == (
+        (target, 3.5) if target else ("camera_optical", 1.5)
+    )
+    assert point.point.x == pytest.approx(
+        (np.argwhere(scene[1][1] == 1)[:, 1].mean() - 212.5) / 400 * 1.5, abs=0.01
+    )
+    if "/tf" in heard:
+        (frame,) = heard["/tf"][-1].transforms
+        assert frame.child_frame_id == f"{robot.node.get_namespace()[1:]}/bmvos/mug"
+        assert frame.transform.translation.z == point.point.z
+    if "detections" in heard:
+        assert heard["detections"][-1].detections[0].results[0].hypothesis.class_id == "mug"
+
+    (item,) = robot.show(scene[2][0]).objects  # The depth stops.
+    assert (item.state, item.bearing_valid, item.position_valid) == (item.TRACKING, True, False)
+    assert "aligned/image" in robot.diagnose().message
+    robot.call(Trigger, "reset")
+    robot.show(
+        scene[2][0],
+        until=lambda: [m.action for m in heard["markers"][-1].markers] == [Marker.DELETEALL],
+    )

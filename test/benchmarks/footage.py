@@ -1,0 +1,23 @@
+"""Real frames for the benchmarks."""
+
+import cv2
+
+from bmvos_ros.media.pictures import list_frames, read_mask, read_picture
+
+
+def read_video(davis, video, size):
+    """The pictures and masks of a DAVIS video, at (width, height)."""
+    return (
+        [
+            cv2.resize(read(path), size, interpolation=interpolation)
+            for path in list_frames(davis / kind / "480p" / video)
+        ]
+        for kind, read, interpolation in (
+            ("JPEGImages", read_picture, cv2.INTER_LINEAR),
+            ("Annotations", read_mask, cv2.INTER_NEAREST_EXACT),
+        )
+    )
+
+
+def back_and_forth(count):
+    return [*range(count), *range(count - 2, 0, -1)]
