@@ -18,4 +18,5 @@
     mask: ""
     mask_image: ""
     mask_names: ""
+    camera_timeout_ms: 2000
     autostart: true

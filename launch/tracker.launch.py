@@ -12,6 +12,7 @@ from launch.conditions import IfCondition
 from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
+from launch_ros.utilities import prefix_namespace
 
 from bmvos_ros.ros.parameters import Parameters
 from bmvos_ros.stream import topics
@@ -88,7 +89,8 @@ def recorder(given: dict[str, str], cameras: dict[str, dict[str, str]]) -> Actio
     folder = Path(given["record"]).expanduser().absolute()
     if folder.exists():
         raise FileExistsError(f"record: {folder} already exists, and a bag is never overwritten")
-    namespace = f"/{given['namespace'].strip('/')}".rstrip("/")
+    nested = prefix_namespace(given.get("ros_namespace"), given["namespace"]) or ""
+    namespace = f"/{nested.strip('/')}".rstrip("/")
     recorded = {"/tf", "/tf_static"}
     for node, inputs in cameras.items():
         transport = given["image_transport"] or transport_in_file(given["params_file"], node)

@@ -30,8 +30,7 @@ class Source:
 
 @contextlib.contextmanager
 def open_source(path: Path, chosen: CameraTopics, exclude: Path | None) -> Iterator[Source]:
-    files = path.iterdir() if path.is_dir() else [path]
-    if not any(file.suffix.lower() in _BAG_SUFFIXES for file in files):
+    if not _is_bag(path):
         if chosen != CameraTopics():
             raise InputError(f"{path} is not a bag, so it has no topics to choose")
         yield footage_source(open_footage(path, exclude))
@@ -45,6 +44,14 @@ def open_source(path: Path, chosen: CameraTopics, exclude: Path | None) -> Itera
         rate_hz = Fraction((count - 1) * SECOND, max(bag.reader.duration, 1)).limit_denominator(100)
         rate_hz = rate_hz if 1 <= rate_hz <= 1000 else DEFAULT_RATE_HZ
         yield Source(recording, bag.messages, "{:05d}".format, count, rate_hz)
+
+
+def _is_bag(path: Path) -> bool:
+    """A recording that was cut short has no metadata, and a folder of frames may hold a stray."""
+    stored = [
+        f.suffix.lower() in _BAG_SUFFIXES for f in (path.iterdir() if path.is_dir() else [path])
+    ]
+    return any(stored) and (all(stored) or (path / "metadata.yaml").exists())
 
 
 def footage_source(footage: Footage) -> Source:

@@ -10,19 +10,19 @@ from rclpy.node import Node
 from bmvos_ros.stream.troubles import Troubles
 
 _REPEAT_S = 5.0
-_STALE_S = 2.0
 _TIMED_FRAMES = 300
 
 
 class Health:
     """The worker updates the counts, and the executor publishes them."""
 
-    def __init__(self, node: Node, camera: str) -> None:
+    def __init__(self, node: Node, camera: str, timeout_s: float) -> None:
         self._node, self._camera, log = node, camera, node.get_logger()
         # rclpy ties a severity to each line that logs.
         self.warnings = Troubles(lambda message: log.warning(message), _REPEAT_S)
         self.errors = Troubles(lambda message: log.error(message), _REPEAT_S)
         self._lasting_warnings: list[str] = []
+        self._timeout_s = timeout_s
         self.engine = ""
         self.received = self.published = self.dropped = self.unusable = self.failed = 0
         self.objects = self.lost = 0
@@ -58,7 +58,7 @@ class Health:
         warnings = [trouble.message for trouble in self.warnings.current()] + self._lasting_warnings
         if self.last_frame_s is None:
             warnings.insert(0, "not active")
-        elif (silence_s := time.monotonic() - self.last_frame_s) > _STALE_S:
+        elif (silence_s := time.monotonic() - self.last_frame_s) > self._timeout_s:
             errors.insert(0, f"stale camera: no frame on {self._camera} for {silence_s:.0f} s")
         level = DiagnosticStatus.WARN if warnings else DiagnosticStatus.OK
         return DiagnosticStatus.ERROR if errors else level, "; ".join(errors + warnings) or "OK"

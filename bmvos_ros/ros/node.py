@@ -56,7 +56,7 @@ class TrackerNode(LifecycleNode):
             else names.info_beside(image)
         )
         self._topics = names.CameraTopics(image, info, self.resolve_topic_name("depth"))
-        self._health = Health(self, image)
+        self._health = Health(self, image, self.settings.camera_timeout_ms / 1000)
         self._configured: _Configured | None = None
         self._inputs: list[Subscription] = []
         self._required: list[Subscription] = []

@@ -8,7 +8,7 @@ from rclpy.node import Node
 
 from bmvos_ros.errors import InputError
 from bmvos_ros.limits import ENGINES, PRECISIONS
-from bmvos_ros.stream.settings import Settings, describe, setting
+from bmvos_ros.stream.settings import Settings, between, describe, setting
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,9 @@ class Parameters(Settings):
     mask: str = setting("", "A mask file to start tracking with; it marks the first frame")
     mask_image: str = setting("", "The picture that `mask` marks, if not the first frame")
     mask_names: str = setting("", "Names for the objects of `mask`, separated by commas")
+    camera_timeout_ms: int = setting(
+        2000, "Silence after which the diagnostics call the camera stale", between(10, 3_600_000)
+    )
     autostart: bool = setting(True, "Configure and activate without a lifecycle manager")
 
 

@@ -9,14 +9,21 @@ import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
+from rclpy.utilities import remove_ros_args
+
+from bmvos_ros.errors import InputError
 
 
 @contextlib.contextmanager
-def ros_context() -> Iterator[None]:
-    # rclpy's own handlers would close the context under a frame that is still being published.
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+def ros_context() -> Iterator[list[str]]:
+    """Yields the command line's arguments, without those of ROS."""
     try:
-        yield
+        # rclpy's own handlers would close the context under a frame that is being published.
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:
+        raise InputError(f"ROS could not start: {error}") from error
+    try:
+        yield remove_ros_args()[1:]
     finally:
         rclpy.shutdown()
 

@@ -27,7 +27,7 @@ class Subscription:
         self._node, self._topic, self._kind, self._receive = node, topic, kind, receive
         self._last_offered_s = time.monotonic()
         self._found = ""
-        self._subscribe(ReliabilityPolicy.BEST_EFFORT, DurabilityPolicy.VOLATILE)
+        self._subscribe(self._qos_for(self._offers()))
 
     @property
     def trouble(self) -> str:
@@ -36,36 +36,37 @@ class Subscription:
         return f"no {self._kind} on {self._topic}; found {self._found or 'no publisher'}"
 
     def follow(self) -> None:
-        publishers = self._node.get_publishers_info_by_topic(self._topic)
-        self._found = ", ".join(sorted({publisher.topic_type for publisher in publishers}))
-        offers = [p.qos_profile for p in publishers if p.topic_type == self._kind]
-        if not offers:
-            return
-        self._last_offered_s = time.monotonic()
-        reliable = all(offer.reliability == ReliabilityPolicy.RELIABLE for offer in offers)
-        # A latched calibration still holds, but a latched picture is stale.
-        latched = self._kind in (CAMERA_INFO, TF_MESSAGE) and all(
-            offer.durability == DurabilityPolicy.TRANSIENT_LOCAL for offer in offers
-        )
-        policies = (
-            ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
-            DurabilityPolicy.TRANSIENT_LOCAL if latched else DurabilityPolicy.VOLATILE,
-        )
-        if policies != self._policies:
+        if (qos := self._qos_for(self._offers())) != self._qos:
             self.close()
-            self._subscribe(*policies)
+            self._subscribe(qos)
 
     def close(self) -> None:
         self._node.destroy_subscription(self._subscription)
 
-    def _subscribe(self, reliability: ReliabilityPolicy, durability: DurabilityPolicy) -> None:
-        self._policies = reliability, durability
-        depth = _DEPTHS.get(self._kind, _DEPTH)
-        qos = QoSProfile(depth=depth, reliability=reliability, durability=durability)
-        self._subscription = self._node.create_subscription(
-            message_class(self._kind),
-            self._topic,
-            self._receive,
+    def _offers(self) -> list[QoSProfile]:
+        publishers = self._node.get_publishers_info_by_topic(self._topic)
+        self._found = ", ".join(sorted({publisher.topic_type for publisher in publishers}))
+        offers = [p.qos_profile for p in publishers if p.topic_type == self._kind]
+        if offers:
+            self._last_offered_s = time.monotonic()
+        return offers
+
+    def _qos_for(self, offers: list[QoSProfile]) -> QoSProfile:
+        """Reliable while there is no publisher, so that a reliable one's first message arrives."""
+        qos = QoSProfile(depth=_DEPTHS.get(self._kind, _DEPTH))
+        if any(offer.reliability != ReliabilityPolicy.RELIABLE for offer in offers):
+            qos.reliability = ReliabilityPolicy.BEST_EFFORT
+        # A latched calibration still holds, but a latched picture is stale.
+        latched = {offer.durability for offer in offers} == {DurabilityPolicy.TRANSIENT_LOCAL}
+        if latched and self._kind in (CAMERA_INFO, TF_MESSAGE):
+            qos.durability = DurabilityPolicy.TRANSIENT_LOCAL
+        return qos
+
+    def _subscribe(self, qos: QoSProfile) -> None:
+        silent = SubscriptionEventCallbacks(use_default_callbacks=False)
+        self._qos, self._subscription = (
             qos,
-            event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=False),
+            self._node.create_subscription(
+                message_class(self._kind), self._topic, self._receive, qos, event_callbacks=silent
+            ),
         )

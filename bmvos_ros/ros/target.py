@@ -8,7 +8,6 @@ import rclpy
 from rclpy.exceptions import InvalidServiceNameException, InvalidTopicNameException
 from rclpy.node import Node
 from rclpy.task import Future
-from rclpy.utilities import remove_ros_args
 
 from bmvos_ros.errors import InputError
 from bmvos_ros.limits import MAX_ID
@@ -22,8 +21,8 @@ from bmvos_ros.stream.topics import NODE_NAME, check_object_name
 
 
 def main() -> None:
-    arguments = _parser().parse_args(remove_ros_args()[1:])
-    with ros_context():
+    with ros_context() as words:
+        arguments = _parser().parse_args(words)
         try:
             arguments.run(Node("bmvos_target", start_parameter_services=False), arguments)
         except (InvalidServiceNameException, InvalidTopicNameException) as error:

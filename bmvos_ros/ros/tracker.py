@@ -3,8 +3,6 @@
 import argparse
 import contextlib
 
-from rclpy.utilities import remove_ros_args
-
 from bmvos_ros.errors import InputError
 from bmvos_ros.ros.node import TrackerNode
 from bmvos_ros.ros.process import ros_context, spin_until_signalled
@@ -15,8 +13,8 @@ from bmvos_ros.stream.topics import NODE_NAME, camera_node_name
 def main() -> None:
     parser = argparse.ArgumentParser(prog="tracker", description=__doc__)
     parser.add_argument("cameras", nargs="*", help="for each, a node bmvos_NAME in place of bmvos")
-    names = [camera_node_name(name) for name in parser.parse_args(remove_ros_args()[1:]).cameras]
-    with ros_context(), contextlib.closing(Worker()) as worker:
+    with ros_context() as words, contextlib.closing(Worker()) as worker:
+        names = [camera_node_name(name) for name in parser.parse_args(words).cameras]
         nodes = [TrackerNode(name, worker) for name in names or [NODE_NAME]]
         if len({node.get_fully_qualified_name() for node in nodes}) < len(nodes):
             raise InputError("each camera's node needs a name of its own")

@@ -1,6 +1,7 @@
 """The settings that decide a stream's results. Each is a parameter of the node."""
 
 import json
+import re
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
@@ -59,6 +60,8 @@ class Settings:
             if type(value) is not item.type or (allowed and value not in allowed):
                 expected = describe(allowed) or f"a {type(item.default).__name__}"
                 raise InputError(f"{item.name} must be {expected}, not {value!r}")
+        if not re.fullmatch(r"[\w/-]*", self.frame_prefix, re.ASCII):
+            raise InputError(f"frame_prefix {self.frame_prefix!r} cannot be part of a TF frame")
 
 
 @dataclass(frozen=True)

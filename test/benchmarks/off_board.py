@@ -18,10 +18,11 @@ from benchmarks.node import play
 from ros_harness import Robot, running, to_jpeg
 from sensor_msgs.msg import CompressedImage
 
-# The tracker's side waits for its end of the cable.
+# Each side waits for the link, since DDS only uses interfaces that are already running.
 HOST = """
 until ip link show host0; do sleep 0.1; done
 ip link set lo up && ip address add 10.99.0.2/24 dev host0 && ip link set host0 up
+sleep 2
 exec ros2 launch bmvos_ros tracker.launch.py image:=/camera/image_raw/compressed
 """
 
@@ -54,7 +55,7 @@ def main():
             )
         for command in commands:
             subprocess.run(command.split(), check=True)
-        time.sleep(2)  # DDS only uses interfaces that are already running.
+        time.sleep(2)
         robot = Robot()
         robot.plug_in(kind=CompressedImage, topic="/camera/image_raw/compressed")
         robot.show(pictures[0], encode=to_jpeg)

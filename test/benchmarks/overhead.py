@@ -13,6 +13,8 @@ from pathlib import Path
 
 import numpy as np
 from benchmarks.footage import back_and_forth, read_video
+from bmvos_ros.srv import AddObjects
+from builtin_interfaces.msg import Time
 from ros_harness import Robot, calibration, patched_tracker, running, to_image, to_jpeg
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
@@ -33,7 +35,7 @@ def measure(arguments, size, mode):
         to_image(np.full(size[::-1], 1500, np.uint16), Header()),
         calibration(Header(), *size),
     )
-    extras = {}
+    extras, adder = {}, robot.node.create_client(AddObjects, "bmvos/add_objects")
     if mode == "depth":
         extras = {
             robot.node.create_publisher(CameraInfo, "camera_info", 10): info,
@@ -58,6 +60,12 @@ def measure(arguments, size, mode):
                 ).items():
                     message.header = header
                     publisher.publish(message)
+                if mode == "late" and number % 90 == 0:
+                    then = Header(
+                        stamp=Time(sec=header.stamp.sec - 30, nanosec=header.stamp.nanosec)
+                    )
+                    mask = to_image(masks[lap[(number - 30) % len(lap)]], then)
+                    adder.call_async(AddObjects.Request(mask=mask, ids=[1]))
                 robot.spin_until(lambda: False, start + number / 30 - time.perf_counter())
             node.send_signal(signal.SIGINT)
             node.wait()
@@ -78,7 +86,7 @@ def main():
     parser.add_argument("davis", type=Path)
     parser.add_argument("--video", default="cows")
     parser.add_argument("--frames", type=int, default=900)
-    parser.add_argument("--modes", nargs="+", default=["raw", "depth", "jpeg"])
+    parser.add_argument("--modes", nargs="+", default=["raw", "depth", "jpeg", "late"])
     arguments = parser.parse_args()
     for mode in arguments.modes:
         for size in (640, 480), (1920, 1080):

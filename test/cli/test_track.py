@@ -19,6 +19,7 @@ def job(tmp_path, scene, monkeypatch):
     (tmp_path / "frames").mkdir()
     for index, (frame, _) in enumerate(scene[:6]):
         Image.fromarray(frame).save(f"frames/f{index}.png")
+    (tmp_path / "frames/stray.bag").touch()
     write_labels(tmp_path / "mask.png", np.array([0, 1, 7], np.uint8)[scene[0][1]])
     return tmp_path
 

@@ -37,7 +37,7 @@ def test_launch_files_need_only_ros():
 
 
 def test_executables_find_their_libraries_from_a_clean_shell():
-    kept = "AMENT_PREFIX_PATH", "LD_LIBRARY_PATH", "PYTHONPATH"  # What sourcing ROS sets.
+    kept = "HOME", "AMENT_PREFIX_PATH", "LD_LIBRARY_PATH", "PYTHONPATH"  # With ROS sourced.
     env = {name: os.environ[name] for name in kept if name in os.environ} | {"PATH": os.defpath}
     assert "usage: tracker" in subprocess.check_output(
         [executable("tracker"), "-h"], env=env, cwd="/", text=True

@@ -54,6 +54,7 @@ def test_a_signal_during_inference_ends_the_node_cleanly(robot, scene, number):
         "device:=tpu",
         "device:=cuda:99",
         "engine:=steam",
+        "frame_prefix:=a b",
         "mask:=no/mask.png",
     ],
 )

@@ -35,6 +35,8 @@ def test_the_cameras_reliability_is_adopted_across_restarts(start, scene):
         readers = robot.node.get_subscriptions_info_by_topic(robot.camera.topic_name)
         return [reader.qos_profile.reliability for reader in readers]
 
+    robot.plug_in(qos_profile_sensor_data)
+    robot.show(scene[0][0][:64, :64])
     robot.plug_in()
     robot.show(scene[0][0], until=lambda: offered() == [ReliabilityPolicy.RELIABLE])
     robot.plug_in(qos_profile_sensor_data)
