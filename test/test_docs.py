@@ -1,4 +1,6 @@
+import ast
 import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -18,3 +20,15 @@ def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\(([^)#:]+)#?([^):]*)\)", page.read_text()):
         headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text(), re.M)
         assert anchor in ["", *(h.lower().replace("`", "").replace(" ", "-") for h in headings)]
+
+
+def test_the_install_beside_a_robots_own_torch_covers_every_other_dependency():
+    listed = re.search(
+        r"^dependencies = (\[.*?\])", (ROOT / "pyproject.toml").read_text(), re.M | re.S
+    )
+    own = "numpy", "opencv", "openvino", "timm", "torch"
+    expected = {name for name in ast.literal_eval(listed[1]) if not name.startswith(own)}
+    command = re.search(
+        r"src/bmvos_ros timm\n +pip install (.*)", (ROOT / "docs/installing.md").read_text()
+    )
+    assert set(shlex.split(command[1])) == expected | {"huggingface_hub"}

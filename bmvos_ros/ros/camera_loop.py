@@ -15,7 +15,7 @@ from bmvos_ros.stream.reporter import Reporter
 from bmvos_ros.stream.settings import Settings
 from bmvos_ros.stream.surroundings import Surroundings
 from bmvos_ros.stream.topics import CameraTopics, check_object_name
-from bmvos_ros.tracking import State, Tracker
+from bmvos_ros.tracking import Tracker
 
 
 class CameraLoop:
@@ -95,9 +95,7 @@ class CameraLoop:
     def _publish(self) -> None:
         for report in self._reporter.due(time.monotonic_ns()):
             self._outputs.publish_objects(report)
-            latency_s = (time.monotonic_ns() - report.tracked.frame.received) / SECOND
-            self._health.count_output(latency_s, report.tracked.step_s)
-            self._health.lost = sum(item.state is State.LOST for item in report.objects)
+            self._health.count_output(report.tracked)
             self._outputs.publish_the_rest(report)
 
     @contextlib.contextmanager

@@ -7,7 +7,10 @@ import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
+from bmvos_ros.stream.follower import Tracked
+from bmvos_ros.stream.history import SECOND
 from bmvos_ros.stream.troubles import Troubles
+from bmvos_ros.tracking import State
 
 _REPEAT_S = 5.0
 _TIMED_FRAMES = 300
@@ -25,9 +28,9 @@ class Health:
         self._timeout_s = timeout_s
         self.engine = ""
         self.received = self.published = self.dropped = self.unusable = self.failed = 0
-        self.objects = self.lost = 0
+        self.objects = self._lost = 0
         self.last_frame_s: float | None = None  # None while inactive.
-        self._timings: deque[tuple[float, float]] = deque(maxlen=_TIMED_FRAMES)
+        self._timings: deque[tuple[float, float, float]] = deque(maxlen=_TIMED_FRAMES)
         self._before = time.monotonic(), 0, 0
         self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
 
@@ -36,9 +39,12 @@ class Health:
             self._lasting_warnings.append(message)
             self._node.get_logger().warning(message)
 
-    def count_output(self, latency_s: float, step_s: float) -> None:
+    def count_output(self, tracked: Tracked) -> None:
         self.published += 1
-        self._timings.append((latency_s, step_s))
+        self._lost = sum(item.state is State.LOST for item in tracked.result.objects)
+        latency_s = (time.monotonic_ns() - tracked.frame.received) / SECOND
+        age_s = (self._node.get_clock().now().nanoseconds - tracked.frame.stamp) / SECOND
+        self._timings.append((latency_s, tracked.step_s, age_s))
 
     def publish(self) -> None:
         level, message = self._verdict()
@@ -69,7 +75,7 @@ class Health:
         figures: dict[str, object] = {
             "engine": self.engine,
             "objects": self.objects,
-            "lost_objects": self.lost,
+            "lost_objects": min(self._lost, self.objects),
             "input_hz": round((self.received - received) / (now_s - then_s), 1),
             "output_hz": round((self.published - published) / (now_s - then_s), 1),
             "frames_received": self.received,
@@ -78,8 +84,9 @@ class Health:
             "errors": self.failed,
         }
         if timings := list(self._timings):
-            latency_ms, step_ms = 1000 * np.array(timings).T
+            latency_ms, step_ms, age_ms = 1000 * np.array(timings).T
             median, worst = np.percentile(latency_ms, [50, 99]).round(1)
             figures |= {"latency_ms": median, "latency_p99_ms": worst}
             figures["step_ms"] = np.median(step_ms).round(1)
+            figures["age_ms"] = age_ms[-1].round(1)
         return figures

@@ -27,6 +27,9 @@ from bmvos_ros.stream.surroundings import Surroundings
 from bmvos_ros.tracking import Tracker
 
 _FOLLOW_PERIOD_S, _DIAGNOSTICS_PERIOD_S = 0.25, 1.0
+# With more frames queued, DDS resends old ones ahead of the newest; with one, it may finish none.
+_CAMERA_QUEUE = 2
+_DEPTH_QUEUE, _PROMPT_QUEUE, _LONG_QUEUE = 5, 32, 100
 
 
 @dataclass
@@ -114,15 +117,22 @@ class TrackerNode(LifecycleNode):
         self._worker.call(lambda: self._worker.turns.append(loop.turn))
         health.last_frame_s = time.monotonic()
 
-        self._required = [self._listen(topics.image, names.image_type(topics.image), loop.receive)]
+        camera = self._listen(
+            topics.image, names.image_type(topics.image), _CAMERA_QUEUE, loop.receive
+        )
+        self._required = [camera]
         for topic, kinds, receive in surroundings.inputs():
-            is_depth = names.IMAGE in kinds
-            subscription = self._listen(
-                topic, names.image_type(topic) if is_depth else kinds[0], receive
-            )
-            self._required += [subscription] * (is_depth and expect_depth)
-        self._listen("~/add_mask", names.IMAGE, partial(self._defer, loop, read_bare_mask))
-        self._listen("~/apply_prompt", names.PROMPT, partial(self._defer, loop, read_prompt))
+            if topic != topics.depth:
+                self._listen(topic, kinds[0], _LONG_QUEUE, receive)
+                continue
+            depth = self._listen(topic, names.image_type(topic), _DEPTH_QUEUE, receive)
+            if expect_depth:
+                self._required.append(depth)
+        for topic, kind, read in (
+            ("~/add_mask", names.IMAGE, read_bare_mask),
+            ("~/apply_prompt", names.PROMPT, read_prompt),
+        ):
+            self._listen(topic, kind, _PROMPT_QUEUE, partial(self._defer, loop, read))
         self.get_logger().info(f"watching {topics.image} with the {health.engine} engine")
 
     def _deactivate(self) -> None:
@@ -141,7 +151,7 @@ class TrackerNode(LifecycleNode):
             self._configured.outputs.close()
             self._configured.services.close()
         self._configured = None
-        self._health.objects = self._health.lost = 0
+        self._health.objects = 0
 
     def _transition(self, change: Callable[[], None]) -> TransitionCallbackReturn:
         try:
@@ -161,12 +171,16 @@ class TrackerNode(LifecycleNode):
             self._health.warnings.report(f"refused a transition: {one_line(error)}")
             return response
 
-    def _listen(self, topic: str, kind: str, receive: Callable[[Any, int], None]) -> Subscription:
+    def _listen(
+        self, topic: str, kind: str, queue: int, receive: Callable[[Any, int], None]
+    ) -> Subscription:
         def callback(message: Any) -> None:
             receive(message, time.monotonic_ns())
             self._worker.wake()
 
-        self._inputs.append(Subscription(self, self.resolve_topic_name(topic), kind, callback))
+        self._inputs.append(
+            Subscription(self, self.resolve_topic_name(topic), kind, queue, callback)
+        )
         return self._inputs[-1]
 
     def _defer(self, loop: CameraLoop, read: Callable[[Any], Prompt], message: Any, _: int) -> None:

@@ -13,20 +13,20 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import SubscriptionEventCallbacks
 
 from bmvos_ros.ros.conversion import message_class
-from bmvos_ros.stream.topics import CAMERA_INFO, PROMPT, TF_MESSAGE
+from bmvos_ros.stream.topics import CAMERA_INFO, TF_MESSAGE
 
-_DEPTHS = {TF_MESSAGE: 100, PROMPT: 32}
-_DEPTH = 5  # Frames queue while a request is served; the tracker still takes only the newest.
 _PATIENCE_S = 3.0
 
 
 class Subscription:
     """Call `follow` a few times a second."""
 
-    def __init__(self, node: Node, topic: str, kind: str, receive: Callable[[Any], None]) -> None:
+    def __init__(
+        self, node: Node, topic: str, kind: str, depth: int, receive: Callable[[Any], None]
+    ) -> None:
         self._node, self._topic, self._kind, self._receive = node, topic, kind, receive
         self._last_offered_s = time.monotonic()
-        self._found = ""
+        self._depth, self._found = depth, ""
         self._subscribe(self._qos_for(self._offers()))
 
     @property
@@ -53,7 +53,7 @@ class Subscription:
 
     def _qos_for(self, offers: list[QoSProfile]) -> QoSProfile:
         """Reliable while there is no publisher, so that a reliable one's first message arrives."""
-        qos = QoSProfile(depth=_DEPTHS.get(self._kind, _DEPTH))
+        qos = QoSProfile(depth=self._depth)
         if any(offer.reliability != ReliabilityPolicy.RELIABLE for offer in offers):
             qos.reliability = ReliabilityPolicy.BEST_EFFORT
         # A latched calibration still holds, but a latched picture is stale.

@@ -3,6 +3,8 @@
 import argparse
 import contextlib
 
+import cv2
+
 from bmvos_ros.errors import InputError
 from bmvos_ros.ros.node import TrackerNode
 from bmvos_ros.ros.process import ros_context, spin_until_signalled
@@ -13,6 +15,8 @@ from bmvos_ros.stream.topics import NODE_NAME, camera_node_name
 def main() -> None:
     parser = argparse.ArgumentParser(prog="tracker", description=__doc__)
     parser.add_argument("cameras", nargs="*", help="for each, a node bmvos_NAME in place of bmvos")
+    # OpenCV's threads would take the cores that DDS needs to receive large frames.
+    cv2.setNumThreads(1)
     with ros_context() as words, contextlib.closing(Worker()) as worker:
         names = [camera_node_name(name) for name in parser.parse_args(words).cameras]
         nodes = [TrackerNode(name, worker) for name in names or [NODE_NAME]]

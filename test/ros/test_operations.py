@@ -1,4 +1,5 @@
 import signal
+import time
 
 import numpy as np
 import pytest
@@ -119,6 +120,7 @@ def test_diagnostics_follow_the_camera(robot, scene):
     ).values
     assert (values["engine"], values["objects"], values["lost_objects"]) == ("openvino", "2", "0")
     assert float(values["input_hz"]) == pytest.approx(10, abs=4)
+    assert float(values["age_ms"]) == pytest.approx(1000 * time.time(), rel=1e-3)  # Stamps of 1970.
     timer.cancel()
     stale = robot.diagnose(lambda status: status.level == DiagnosticStatus.ERROR)
     assert f"stale camera: no frame on {robot.camera.topic_name}" in stale.message

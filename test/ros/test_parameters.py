@@ -26,7 +26,7 @@ def test_the_config_file_holds_the_declared_defaults():
 
 
 def test_the_reference_lists_exactly_the_declared_parameters():
-    assert "---|\n" + "\n".join(map(table_row, fields(Parameters))) + "\n\n" in REFERENCE
+    assert "---|\n" + "\n".join(map(table_row, fields(Parameters))) + "\n\n" in REFERENCE + "\n"
 
 
 def test_the_reference_lists_every_output():
