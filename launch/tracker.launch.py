@@ -111,7 +111,7 @@ def recorder(given: dict[str, str], cameras: dict[str, dict[str, str]]) -> Actio
 
 def transport_in_file(path: str, node: str) -> str:
     transport = ""
-    for name, section in yaml.safe_load(Path(path).read_bytes()).items():
+    for name, section in (yaml.safe_load(Path(path).read_bytes()) or {}).items():
         if name.rpartition("/")[2] in ("**", "*", node):
             transport = section.get("ros__parameters", {}).get("image_transport", transport)
     return transport

@@ -32,7 +32,7 @@ def draw_overlay(frame: np.ndarray, labels: np.ndarray, objects: Iterable[Drawab
         colour = PALETTE[item.id].tolist()
         if item.box is None or item.centroid is None:
             lost += 1
-            _write(overlay, f"{item.name}: lost", (4 * line, 12 * line * lost), colour, line)
+            _write(overlay, f"{item.name}: lost", (4 * line, max(16, 12 * line) * lost), colour, line)
             continue
         x0, y0, x1, y1 = item.box
         region, inside = overlay[y0:y1, x0:x1], (labels[y0:y1, x0:x1] == item.id).view(np.uint8)
@@ -44,13 +44,16 @@ def draw_overlay(frame: np.ndarray, labels: np.ndarray, objects: Iterable[Drawab
         cv2.drawContours(overlay, outlines, -1, colour, line)
         centre = round(item.centroid[0]), round(item.centroid[1])
         cv2.drawMarker(overlay, centre, (255, 255, 255), cv2.MARKER_CROSS, 7 * line, line)
-        _write(overlay, item.name, (x0, max(y0 - 3 * line, 10 * line)), colour, line)
+        _write(overlay, item.name, (x0, y0 - 4 * line), colour, line)
     return overlay
 
 
 def _write(
     picture: np.ndarray, text: str, corner: tuple[int, int], colour: list[int], line: int
 ) -> None:
-    for shift, ink in (1, [0, 0, 0]), (0, colour):
-        at = corner[0] + shift, corner[1] + shift
-        cv2.putText(picture, text, at, cv2.FONT_HERSHEY_SIMPLEX, 0.3 * line, ink, 1, cv2.LINE_AA)
+    """On a dark plate, to be legible over anything."""
+    font = cv2.FONT_HERSHEY_SIMPLEX, max(0.4, 0.3 * line)
+    (width, height), below = cv2.getTextSize(text, *font, 1)
+    x, y = max(0, min(corner[0], picture.shape[1] - width)), max(corner[1], height)
+    cv2.rectangle(picture, (x - 1, y - height), (x + width, y + below), (20, 20, 20), cv2.FILLED)
+    cv2.putText(picture, text, (x, y), *font, colour, 1, cv2.LINE_AA)
