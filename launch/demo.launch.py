@@ -13,7 +13,7 @@ def generate_launch_description() -> LaunchDescription:
     has_rviz = str("rviz2" in get_packages_with_prefixes()).lower()
     wiring = {
         "image": "demo_camera/image",
-        "depth": "demo_camera/depth",
+        "depth": "demo_camera/depth/compressed",
         "fixed_frame": "demo_world",
     }
     return LaunchDescription(

@@ -32,7 +32,9 @@ def draw_overlay(frame: np.ndarray, labels: np.ndarray, objects: Iterable[Drawab
         colour = PALETTE[item.id].tolist()
         if item.box is None or item.centroid is None:
             lost += 1
-            _write(overlay, f"{item.name}: lost", (4 * line, max(16, 12 * line) * lost), colour, line)
+            _write(
+                overlay, f"{item.name}: lost", (4 * line, max(16, 12 * line) * lost), colour, line
+            )
             continue
         x0, y0, x1, y1 = item.box
         region, inside = overlay[y0:y1, x0:x1], (labels[y0:y1, x0:x1] == item.id).view(np.uint8)

@@ -2,10 +2,11 @@
 
 from typing import Any
 
+import cv2
 import numpy as np
 from geometry_msgs.msg import Quaternion, Transform, TransformStamped, Vector3
 from rclpy.node import Node
-from sensor_msgs.msg import CameraInfo, Image
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from bmvos_ros.media.demo_scene import NAMES, DemoScene
 from bmvos_ros.ros.conversion import is_installed, make_message, message_class
@@ -13,7 +14,7 @@ from bmvos_ros.ros.outputs import latched
 from bmvos_ros.ros.process import ros_context, spin_until_signalled
 from bmvos_ros.srv import AddObjects
 from bmvos_ros.stream.messages import Messages
-from bmvos_ros.stream.topics import NODE_NAME, TF_MESSAGE
+from bmvos_ros.stream.topics import COMPRESSED_IMAGE, NODE_NAME, TF_MESSAGE
 
 _RATE_HZ = 15
 _FOCAL_PX = 700.0
@@ -26,7 +27,7 @@ class DemoCamera(Node):
         super().__init__("demo_camera")
         self._scene, self._messages, self._index = DemoScene(), Messages(make_message), 0
         self._image = self.create_publisher(Image, "~/image", 10)
-        self._depth = self.create_publisher(Image, "~/depth", 10)
+        self._depth = self.create_publisher(CompressedImage, "~/depth/compressed", 10)
         self._info = self.create_publisher(CameraInfo, "~/camera_info", 10)
         self._add = self.create_client(AddObjects, f"{NODE_NAME}/add_objects")
         self._has_prompted = False
@@ -50,7 +51,11 @@ class DemoCamera(Node):
         header = self._messages.header(self.get_clock().now().nanoseconds, _FRAME)
         image = self._messages.image(frame, header)
         self._info.publish(_calibration(header, *labels.shape))
-        self._depth.publish(self._messages.image(_DEPTHS_MM[labels], header))
+        # Raw depth on top of the picture would overrun Fast DDS's default buffer.
+        png = cv2.imencode(".png", _DEPTHS_MM[labels])[1].ravel()
+        self._depth.publish(
+            make_message(COMPRESSED_IMAGE, header=header, format="16UC1; png compressed", data=png)
+        )
         self._image.publish(image)
         if not self._has_prompted and self._add.service_is_ready():
             mask, self._has_prompted = self._messages.image(labels, header), True

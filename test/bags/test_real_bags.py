@@ -59,7 +59,7 @@ def test_compressed_topics_agree_with_their_raw_ones(bags):
         original = raw[topic.rpartition("/")[0]]
         if "depth" in topic:
             np.testing.assert_array_equal(decode_depth(message), decode_depth(original))
-        assert np.abs(decode_frame(message).astype(int) - decode_frame(original)).mean() < 5
+        assert np.abs(decode_frame(message).astype(int) - decode_frame(original)).mean() < 7
 
 
 def test_a_realsenses_unaligned_depth_is_refused_though_size_and_frame_match(

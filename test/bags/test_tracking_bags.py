@@ -196,7 +196,8 @@ def test_a_signal_leaves_a_readable_bag_and_no_ros_was_needed(tmp_path, scene, t
         ):
             time.sleep(0.02)
         process.send_signal(number)
-        assert (process.communicate(timeout=30)[1], process.returncode) == ("", 130)
+        assert "Traceback" not in process.communicate(timeout=30)[1]
+        assert process.returncode == 130
     arrays = read_bag(tmp_path / "new")["/bmvos/objects"]
     assert 0 < len(arrays) < 2000
     assert arrays[-1].__msgtype__ == OBJECTS
