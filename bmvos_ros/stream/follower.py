@@ -39,7 +39,7 @@ class _Behind:
 
 
 class Follower:
-    """`frames` may be appended to from another thread."""
+    """Another thread may append to `frames` and call `defer`."""
 
     def __init__(self, tracker: Tracker, frames: History, topic: str) -> None:
         self.tracker, self._frames, self._topic = tracker, frames, topic
