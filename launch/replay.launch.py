@@ -47,8 +47,8 @@ def start(context: LaunchContext) -> list[Action]:
 
     node = "/".join(filter(None, [given.get("namespace", "").strip("/"), topics.NODE_NAME]))
     played = [*recording["topics"].values(), inputs.depth_info, prompts, "/tf", "/tf_static"]
-    # The delay lets the tracker discover the player's topics.
-    command = ["ros2", "bag", "play", bag, "--clock", "--delay", "2", "--rate", given["rate"]]
+    # Discovery can take a whole announcement period, 3 s, and would lose the first frames.
+    command = ["ros2", "bag", "play", bag, "--clock", "--delay", "4", "--rate", given["rate"]]
     command += ["--disable-keyboard-controls", "--topics", *sorted(set(filter(None, played)))]
     command += ["--remap", f"{prompts}:=/{node}/apply_prompt"] * bool(prompts)
     command += ["--loop"] * IfCondition(LaunchConfiguration("loop")).evaluate(context)

@@ -46,6 +46,9 @@ class CameraLoop:
         """The newest frame goes first; those there was no time for are dropped."""
         frame = self._frames.newest
         if frame and frame.number >= self._next_number:
+            if self.first_prompt:  # It marks the first frame, even one with others behind it.
+                unseen = (f for f in self._frames.recent() if f.number >= self._next_number)
+                frame = next(unseen, frame)
             self._health.dropped += frame.number - self._next_number
             self._next_number = frame.number + 1
             with self._surviving("skipped a frame"):
@@ -58,6 +61,8 @@ class CameraLoop:
         if self.follower.is_behind:
             with self._surviving("could not catch up"):
                 self.follower.catch_up()
+            return 0
+        if (newest := self._frames.newest) and newest.number >= self._next_number:
             return 0
         deadline = self._reporter.deadline
         return None if deadline is None else max(0, deadline - time.monotonic_ns()) / SECOND

@@ -29,7 +29,7 @@ from bmvos_ros.tracking import Tracker
 _FOLLOW_PERIOD_S, _DIAGNOSTICS_PERIOD_S = 0.25, 1.0
 # With more frames queued, DDS resends old ones ahead of the newest; with one, it may finish none.
 _CAMERA_QUEUE = 2
-_DEPTH_QUEUE, _PROMPT_QUEUE, _LONG_QUEUE = 5, 32, 100
+_BURST_QUEUE, _PROMPT_QUEUE, _LONG_QUEUE = 5, 32, 100
 
 
 @dataclass
@@ -117,15 +117,16 @@ class TrackerNode(LifecycleNode):
         self._worker.call(lambda: self._worker.turns.append(loop.turn))
         health.last_frame_s = time.monotonic()
 
-        camera = self._listen(
-            topics.image, names.image_type(topics.image), _CAMERA_QUEUE, loop.receive
-        )
-        self._required = [camera]
+        # A mask of the first frame needs that frame, even when a bag starts with a burst.
+        queue = _BURST_QUEUE if held.first_prompt else _CAMERA_QUEUE
+        self._required = [
+            self._listen(topics.image, names.image_type(topics.image), queue, loop.receive)
+        ]
         for topic, kinds, receive in surroundings.inputs():
             if topic != topics.depth:
                 self._listen(topic, kinds[0], _LONG_QUEUE, receive)
                 continue
-            depth = self._listen(topic, names.image_type(topic), _DEPTH_QUEUE, receive)
+            depth = self._listen(topic, names.image_type(topic), _BURST_QUEUE, receive)
             if expect_depth:
                 self._required.append(depth)
         for topic, kind, read in (

@@ -16,6 +16,8 @@ from ros_harness import (
     to_image,
 )
 
+from bmvos_ros.media.pictures import write_labels
+
 OUT_OF_MEMORY_IN_THE_DARK = """
 from bmvos_ros.engines.base import Engine
 step = Engine.step
@@ -28,6 +30,12 @@ Engine.step = fail
 UNUSABLE_GPU = """
 import ctypes.util, torch
 ctypes.util.find_library, torch.cuda.device_count = lambda _: "libcuda.so.1", lambda: 0
+"""
+SLOW_TO_WAKE = """
+import time
+from bmvos_ros.ros.camera_loop import CameraLoop
+turn = CameraLoop.turn
+CameraLoop.turn = lambda loop: (time.sleep(0.3), turn(loop))[1]
 """
 LOG_LOADS = """
 from bmvos_ros.tracking import tracker
@@ -170,3 +178,17 @@ def test_cameras_share_a_model_and_nothing_else(start, scene):
             assert_on(item, crop(truth) == label)
     rear.close()
     assert front.log.read_text().count("LOADED") == 1
+
+
+def test_a_mask_file_marks_the_first_frame_of_a_burst(start, scene, tmp_path):
+    write_labels(tmp_path / "mask.png", scene[0][1])
+    robot = start(*parameters(f"mask:={tmp_path}/mask.png"), patch=SLOW_TO_WAKE)
+    robot.plug_in()
+    assert robot.spin_until(robot.camera.get_subscription_count)
+    robot.spin_until(lambda: False, 1)  # Until the node has seen our subscription too.
+    first = robot.header()
+    robot.camera.publish(to_image(scene[0][0], first))
+    robot.camera.publish(to_image(scene[12][0], robot.header()))
+    assert robot.spin_until(lambda: len(robot.answers) == 2)
+    assert robot.answers[0].header == first
+    assert_on(robot.answers[1].objects[0], scene[12][1] == 1)
