@@ -11,7 +11,7 @@ from bmvos_ros.bags.types import make_message, typestore
 from bmvos_ros.errors import InputError
 from bmvos_ros.stream.messages import Messages
 from bmvos_ros.stream.reports import Report
-from bmvos_ros.stream.topics import NODE_NAME, below, check_object_name
+from bmvos_ros.stream.topics import NODE_NAME, below, check_object_names
 
 _METADATA_VERSION: Final = 8  # Humble cannot read version 9.
 
@@ -36,15 +36,14 @@ class OutputBag:
 
     def write_report(self, report: Report) -> None:
         frame = report.tracked.frame
-        for item in report.objects:
-            check_object_name(item.name)
+        check_object_names(item.name for item in report.objects)
         if not frame.late:
-            others = self._messages.others(report, lambda output: output != "overlay")
-            for output, message in [("objects", self._messages.objects(report)), *others]:
-                self.write(below(f"/{NODE_NAME}", output), frame.received, message)
+            self._write("objects", frame.received, self._messages.objects(report))
+            for output, message in self._messages.others(report, lambda name: name != "overlay"):
+                self._write(output, frame.received, message)
 
-    def write(self, topic: str, time: int, message: Any) -> None:
-        store, kind = typestore(), message.__msgtype__
+    def _write(self, output: str, time: int, message: Any) -> None:
+        store, kind, topic = typestore(), message.__msgtype__, below(f"/{NODE_NAME}", output)
         if topic not in self._connections:
             self._connections[topic] = self._writer.add_connection(topic, kind, typestore=store)
         self._writer.write(self._connections[topic], time, store.serialize_cdr(message, kind))

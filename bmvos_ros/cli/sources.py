@@ -35,7 +35,7 @@ def open_source(path: Path, chosen: CameraTopics, exclude: Path | None) -> Itera
             raise InputError(f"{path} is not a bag, so it has no topics to choose")
         yield footage_source(open_footage(path, exclude))
         return
-    from bmvos_ros.bags.reading import Bag  # rosbags takes a fifth of a second to import.
+    from bmvos_ros.bags.reading import Bag  # Only bags pay for importing rosbags.
     from bmvos_ros.bags.recording import find_recording
 
     with contextlib.closing(Bag(path)) as bag:

@@ -78,8 +78,7 @@ def decode_frame(image: ImageMessage, exposure: Exposure | None = None) -> np.nd
             pixels = _opencv_to_rgb_order(pixels)
     if to_rgb is not None:
         pixels = cv2.cvtColor(pixels, to_rgb)
-    pixels = (exposure or Exposure()).to_bytes(pixels)
-    return pixels if pixels.shape[2:] == (3,) else cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB)
+    return (exposure or Exposure()).to_rgb(pixels)
 
 
 def decode_mask(image: ImageMessage) -> np.ndarray:

@@ -15,6 +15,11 @@ class Exposure:
     def __init__(self) -> None:
         self._range: np.ndarray | None = None
 
+    def to_rgb(self, pixels: np.ndarray) -> np.ndarray:
+        """Grey or RGB of any depth -> RGB uint8."""
+        pixels = self.to_bytes(pixels)
+        return pixels if pixels.shape[2:] == (3,) else cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB)
+
     def to_bytes(self, pixels: np.ndarray) -> np.ndarray:
         """The range drifts towards the picture's own, and snaps to it after a jump."""
         if pixels.dtype == np.uint8:

@@ -6,7 +6,6 @@ from fractions import Fraction
 from pathlib import Path
 
 import av
-import cv2
 import numpy as np
 
 from bmvos_ros.errors import InputError
@@ -66,4 +65,4 @@ def _to_rgb(frame: av.VideoFrame, exposure: Exposure) -> np.ndarray:
     planes = frame.format.components
     if len(planes) > 1 or planes[0].bits <= 8:
         return frame.to_ndarray(format="rgb24")
-    return cv2.cvtColor(exposure.to_bytes(frame.to_ndarray(format="gray16le")), cv2.COLOR_GRAY2RGB)
+    return exposure.to_rgb(frame.to_ndarray(format="gray16le"))

@@ -57,8 +57,7 @@ def read_picture(path: Path, exposure: Exposure | None = None) -> np.ndarray:
         pixels = np.asarray(image)
     else:
         return np.array(image if image.mode == "RGB" else image.convert("RGB"))
-    pixels = (exposure or Exposure()).to_bytes(np.ascontiguousarray(pixels))
-    return pixels if pixels.ndim == 3 else cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB)
+    return (exposure or Exposure()).to_rgb(np.ascontiguousarray(pixels))
 
 
 def decode_stored(data: Any, name: str, upright: bool = False) -> np.ndarray:

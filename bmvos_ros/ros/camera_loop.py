@@ -14,7 +14,7 @@ from bmvos_ros.stream.prompts import Prompt
 from bmvos_ros.stream.reporter import Reporter
 from bmvos_ros.stream.settings import Settings
 from bmvos_ros.stream.surroundings import Surroundings
-from bmvos_ros.stream.topics import CameraTopics, check_object_name
+from bmvos_ros.stream.topics import CameraTopics, check_object_names
 from bmvos_ros.tracking import Tracker
 
 
@@ -69,8 +69,7 @@ class CameraLoop:
 
     def apply(self, prompt: Prompt) -> Prompt:
         if prompt.labels is not None:
-            for name in filter(None, prompt.names):
-                check_object_name(name)
+            check_object_names(prompt.names)
         return self._announce(self.follower.apply(prompt))
 
     def _announce(self, accepted: Prompt) -> Prompt:

@@ -19,14 +19,14 @@ _loaded: WeakValueDictionary[tuple[object, ...], Model] = WeakValueDictionary()
 
 
 def load_model(parameters: Parameters) -> Model:
-    names = "model", "device", "weights", "working_size", "engine", "precision"
-    arguments = {name: getattr(parameters, name) or None for name in names}
-    key = tuple(arguments.values())
+    names = "device", "weights", "working_size", "engine", "precision"
+    arguments = {name: getattr(parameters, name) for name in names}
+    key = parameters.model, *arguments.values()
     if (model := _loaded.get(key)) is None:
         library, log = logging.getLogger("bmvos_ros"), logging.handlers.BufferingHandler(100)
         library.addHandler(log)
         try:
-            tracker = Tracker(**arguments | {"device": parameters.device})  # type: ignore[arg-type]
+            tracker = Tracker(parameters.model or None, **arguments)
         finally:
             library.removeHandler(log)
         model = _loaded[key] = Model(tracker, [record.getMessage() for record in log.buffer])

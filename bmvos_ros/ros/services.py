@@ -14,7 +14,7 @@ from bmvos_ros.ros.parameters import Parameters
 from bmvos_ros.ros.worker import Worker
 from bmvos_ros.srv import AddObjects, RemoveObjects
 from bmvos_ros.stream.prompts import Prompt, read_addition, read_removal
-from bmvos_ros.stream.topics import check_object_name
+from bmvos_ros.stream.topics import check_object_names
 
 
 def read_mask_parameters(parameters: Parameters) -> Prompt | None:
@@ -23,8 +23,7 @@ def read_mask_parameters(parameters: Parameters) -> Prompt | None:
             raise InputError("mask_image and mask_names need mask")
         return None
     names = [name.strip() for name in parameters.mask_names.split(",") if parameters.mask_names]
-    for name in filter(None, names):
-        check_object_name(name)
+    check_object_names(names)
     picture = (
         read_picture(Path(parameters.mask_image).expanduser()) if parameters.mask_image else None
     )

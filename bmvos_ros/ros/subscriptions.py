@@ -64,9 +64,7 @@ class Subscription:
 
     def _subscribe(self, qos: QoSProfile) -> None:
         silent = SubscriptionEventCallbacks(use_default_callbacks=False)
-        self._qos, self._subscription = (
-            qos,
-            self._node.create_subscription(
-                message_class(self._kind), self._topic, self._receive, qos, event_callbacks=silent
-            ),
+        self._qos = qos
+        self._subscription = self._node.create_subscription(
+            message_class(self._kind), self._topic, self._receive, qos, event_callbacks=silent
         )

@@ -17,7 +17,7 @@ from bmvos_ros.ros.conversion import make_message
 from bmvos_ros.ros.process import ros_context
 from bmvos_ros.srv import AddObjects, RemoveObjects
 from bmvos_ros.stream.messages import Messages
-from bmvos_ros.stream.topics import NODE_NAME, check_object_name
+from bmvos_ros.stream.topics import NODE_NAME, check_object_names
 
 
 def main() -> None:
@@ -51,8 +51,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _add(node: Node, arguments: argparse.Namespace) -> None:
-    for name in filter(None, arguments.name):
-        check_object_name(name)
+    check_object_names(arguments.name)
     messages = Messages(make_message)
     mask = messages.image(read_mask(arguments.mask), messages.header(0))
     request = AddObjects.Request(mask=mask, names=arguments.name, ids=_ids(arguments.id))

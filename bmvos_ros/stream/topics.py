@@ -1,6 +1,7 @@
 """Topic names and types. The launch files import this, so it needs no third-party library."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from bmvos_ros.errors import InputError
@@ -80,14 +81,16 @@ def camera_node_name(camera: str) -> str:
 
 def object_outputs(name: str) -> dict[str, str]:
     """The topics of the object with this name, and their types."""
-    check_object_name(name)
+    check_object_names([name])
     return {f"{name}/{output}": kind for output, kind in OBJECT_OUTPUTS.items()}
 
 
-def check_object_name(name: str) -> None:
-    _check_token(name)
-    if name in _RESERVED:
-        raise InputError(f"the name {name!r} clashes with one of the node's own")
+def check_object_names(names: Iterable[str]) -> None:
+    """An empty name stands for the default one."""
+    for name in filter(None, names):
+        _check_token(name)
+        if name in _RESERVED:
+            raise InputError(f"the name {name!r} clashes with one of the node's own")
 
 
 def _check_token(name: str) -> None:
