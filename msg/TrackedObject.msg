@@ -16,7 +16,8 @@ string name
 # LOST when its mask is empty, or while a late mask catches up. Check this before using any position.
 uint8 state
 
-# Mean certainty of the mask's pixels, 0.5 to 1; 0 while lost. Not a calibrated probability.
+# The probability that most of the mask is on the object; 0 while lost.
+# The paper model has no such estimate, and gives its pixels' mean certainty, 0.5 to 1.
 float32 confidence
 
 # Mean position of the mask's pixels, which may lie outside the mask, as in a ring.

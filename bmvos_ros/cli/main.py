@@ -4,7 +4,7 @@ import argparse
 import logging
 from collections.abc import Sequence
 
-from bmvos_ros.cli import demo, evaluate, inspect, migrate, track, train
+from bmvos_ros.cli import demo, download, evaluate, inspect, label, migrate, track, train
 from bmvos_ros.errors import exit_status
 
 _COMMANDS = {
@@ -14,6 +14,8 @@ _COMMANDS = {
     "migrate": migrate,
     "evaluate": evaluate,
     "train": train,
+    "label": label,
+    "download": download,
 }
 
 

@@ -1,7 +1,10 @@
 """Options that several commands share."""
 
 import argparse
+import contextlib
+from collections.abc import Iterator
 
+from bmvos_ros.errors import InputError
 from bmvos_ros.limits import DEFAULT_WORKING_SIDE, ENGINES, PRECISIONS
 from bmvos_ros.network.catalogue import MODELS
 from bmvos_ros.stream.settings import Settings
@@ -39,6 +42,14 @@ def add_topic_options(parser: argparse.ArgumentParser) -> None:
         ("--depth", "depth that is registered to it"),
     ):
         parser.add_argument(flag, default="", metavar="TOPIC", help=description)
+
+
+@contextlib.contextmanager
+def needing_train_extra() -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise InputError(f"this needs {error.name}: pip install '.[train]'") from error
 
 
 def chosen_topics(arguments: argparse.Namespace) -> CameraTopics:

@@ -1,11 +1,10 @@
-"""Train the fast model on labelled photos."""
+"""Train or fine-tune a model on labelled photos and videos."""
 
 import argparse
 from pathlib import Path
 
-from bmvos_ros.cli.options import add_device_option
+from bmvos_ros.cli.options import add_device_option, needing_train_extra
 from bmvos_ros.engines import resolve_device
-from bmvos_ros.errors import InputError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -16,11 +15,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    try:
-        from bmvos_ros.training.config import read_config
+    with needing_train_extra():
+        from bmvos_ros.training.config import TrainingConfig, read_config
         from bmvos_ros.training.loop import train
-    except ModuleNotFoundError as error:
-        raise InputError(f"training needs {error.name}: pip install '.[train]'") from error
 
-    config = read_config(arguments.config)
+    config = read_config(arguments.config, TrainingConfig)
     print(train(config, arguments.data, arguments.out, resolve_device(arguments.device)))

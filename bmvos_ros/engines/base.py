@@ -13,7 +13,15 @@ Arrays = tuple[Any, ...]  # Whatever the engine computes with.
 
 class ObjectMemory(NamedTuple):
     previous_key: Any  # Objects that last saw the same frame share one array.
-    memory: Arrays
+    memory: Arrays  # In the order that `Network.start` gives.
+
+    def unseen(self) -> "ObjectMemory":
+        """With empty past masks."""
+        return self._replace(memory=(*self.memory[:-1], self.memory[-1] * 0))
+
+    def recalling(self, other: "ObjectMemory") -> "ObjectMemory":
+        """With the lasting prototypes of `other`, which fit any frame size."""
+        return self._replace(memory=(other.memory[0], *self.memory[1:]))
 
 
 class Engine(ABC):
@@ -44,22 +52,25 @@ class Engine(ABC):
 
     def step(
         self, frame: np.ndarray, objects: Sequence[ObjectMemory]
-    ) -> tuple[np.ndarray, list[ObjectMemory]]:
-        """Return [objects, h, w] margins, positive where an object wins, and the new memories."""
+    ) -> tuple[np.ndarray, np.ndarray, list[ObjectMemory]]:
+        """Return [objects, h, w] margins, positive where an object wins; confidences; memories."""
         features = self._run("encode", (self._upload(frame),))
         key = features[0]
         previous_keys = {id(item.previous_key): item.previous_key for item in objects}
         links = {at: self._run("link", (previous, key)) for at, previous in previous_keys.items()}
-        logits = [
-            self._run("segment", features, links[id(item.previous_key)], item.memory)[0]
+        found = [
+            self._run("segment", features, links[id(item.previous_key)], item.memory)
             for item in objects
         ]
-        probabilities, margins = self._run("compete", (self._concatenate(logits),))
+        logits, confidences = (self._concatenate(list(part)) for part in zip(*found, strict=True))
+        probabilities, margins = self._run("compete", (logits,))
         remembered = [
-            ObjectMemory(key, self._run("remember", features, item.memory, (probability[None],)))
-            for item, probability in zip(objects, probabilities, strict=True)
+            ObjectMemory(
+                key, self._run("remember", features, item.memory, (mask[None], sure[None]))
+            )
+            for item, mask, sure in zip(objects, probabilities, confidences, strict=True)
         ]
-        return self._download(margins)[:, 0], remembered
+        return self._download(margins)[:, 0], self._download(confidences)[:, 0], remembered
 
     def prepare(self, height: int, width: int) -> None:
         """Compile for a frame size now, so that the first real frame is not late."""

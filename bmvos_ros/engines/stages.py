@@ -22,10 +22,10 @@ class Stages(nn.Module):
         return tuple(self.network.start(features, *mask))
 
     def segment(self, features: Tensors, links: Tensors, memory: Tensors) -> Tensors:
-        return (self.network.segment(features, links, memory),)
+        return self.network.segment(features, links, memory)
 
     def compete(self, logits: Tensors) -> Tensors:
         return aggregate(*logits), margins(*logits)
 
-    def remember(self, features: Tensors, memory: Tensors, probability: Tensors) -> Tensors:
-        return tuple(self.network.remember(features, memory, *probability))
+    def remember(self, features: Tensors, memory: Tensors, found: Tensors) -> Tensors:
+        return tuple(self.network.remember(features, memory, *found))

@@ -8,10 +8,10 @@ from typing import Any
 import safetensors
 
 from bmvos_ros.errors import InputError
-from bmvos_ros.network.settings import FastSettings, Settings
+from bmvos_ros.network.settings import NarrowSettings, Settings
 
-FORMAT_VERSION = 1
-SETTINGS = {"fast": FastSettings, "paper": Settings}
+FORMAT_VERSION = 2
+SETTINGS = {"fast": NarrowSettings, "accurate": NarrowSettings, "paper": Settings}
 MODELS = tuple(SETTINGS)
 _SHIPPED = Path(__file__).resolve().parents[1] / "weights"
 
@@ -21,6 +21,11 @@ class Weights:
     path: Path
     architecture: str
     settings: dict[str, Any]
+
+    @property
+    def close_up(self) -> int:
+        """The side of a small object's close-up; 0 for none."""
+        return getattr(SETTINGS[self.architecture](**self.settings), "close_up", 0)
 
     @property
     def is_torch_checkpoint(self) -> bool:
@@ -33,11 +38,7 @@ def find_weights(model: str | None, path: str | Path | None, overrides: dict[str
         raise InputError(f"unknown model {model!r}; choose from {', '.join(MODELS)}")
     file = Path(path).expanduser() if path else _SHIPPED / f"{model or 'fast'}.safetensors"
     if not file.is_file():
-        raise InputError(
-            f"weights file {file} does not exist"
-            if path
-            else f"no weights are shipped for {model}; give a file, such as BMVOS_davis.pth"
-        )
+        raise InputError(f"weights file {file} does not exist")
     weights = Weights(file, "paper", {})
     if not weights.is_torch_checkpoint:
         weights = _read_header(file)
@@ -61,4 +62,8 @@ def _read_header(path: Path) -> Weights:
         raise InputError(f"{path} is damaged or not a bmvos_ros weights file") from error
     if version > FORMAT_VERSION or architecture not in MODELS:
         raise InputError(f"{path} needs a newer release of bmvos_ros")
+    if (version, architecture) == (1, "fast"):
+        # Its two thresholds become layers, which `network.migration` makes.
+        settings = {name: v for name, v in settings.items() if not name.startswith("least_")}
+        settings |= {"keep_confidence": 0.5, "find_confidence": 0.5}
     return Weights(path, architecture, settings)

@@ -5,6 +5,7 @@ from typing import Any
 import timm
 import torch
 from torch import Tensor, nn
+from torch.nn import functional as F
 
 from bmvos_ros.network.base import Tensors
 
@@ -44,6 +45,31 @@ class DenseNetEncoder(ImageNetEncoder):
         s4 = self.denseblock1(stem)
         s8 = self.denseblock2(self.transition1(s4))
         return s4, s8, self.denseblock3(self.transition2(s8))
+
+
+class DinoEncoder(ImageNetEncoder):
+    """DINOv2-small's eighth and last layers, joined, with its patches widened to 16 pixels."""
+
+    WIDTH = 768
+
+    def __init__(self, pretrained: bool = False) -> None:
+        super().__init__()
+        self.vit: Any = timm.create_model(
+            "vit_small_patch14_reg4_dinov2.lvd142m", pretrained, patch_size=16, img_size=37 * 16
+        )
+
+    def forward(self, image: Tensor) -> Tensors:
+        # timm's own forward pass would fix the image's size when traced.
+        vit = self.vit
+        patches = vit.patch_embed.proj(self.normalise(image))
+        places = vit.pos_embed.unflatten(1, (37, 37)).permute(0, 3, 1, 2)
+        places = F.interpolate(places, patches.shape[2:], mode="bicubic").to(patches.dtype)
+        extra = torch.cat([vit.cls_token, vit.reg_token], 1).expand(image.shape[0], -1, -1)
+        middle = vit.blocks[:8](
+            torch.cat([extra, (patches + places).flatten(2).transpose(1, 2)], 1)
+        )
+        tokens = torch.cat([vit.norm(middle), vit.norm(vit.blocks[8:](middle))], 2)
+        return (tokens[:, vit.num_prefix_tokens :].transpose(1, 2).unflatten(2, patches.shape[2:]),)
 
 
 class MobileEncoder(ImageNetEncoder):

@@ -6,6 +6,7 @@ from torch.nn import functional as F
 from bmvos_ros.network.base import Tensors
 
 WIDTH_S16, WIDTH_S8, WIDTH_S4 = 64, 32, 16
+VERDICTS = 8  # Channels in which the head tells the presence estimate what it saw.
 
 
 def doubled(features: Tensor) -> Tensor:
@@ -32,6 +33,7 @@ class NarrowHead(nn.Module):
         self.whole_frame = nn.Conv2d(WIDTH_S16, WIDTH_S16, 1)
         self.far = Residual(WIDTH_S16, dilation=3)
         self.logit_s16 = nn.Conv2d(WIDTH_S16, 1, 1)
+        self.verdicts = nn.Conv2d(WIDTH_S16, VERDICTS, 1)
         self.to_s8 = nn.Conv2d(WIDTH_S16, WIDTH_S8, 1)
         self.scores_s8 = nn.Conv2d(scores_s8, WIDTH_S8, 1)
         self.refine_s8 = Residual(WIDTH_S8)
@@ -41,15 +43,15 @@ class NarrowHead(nn.Module):
 
     def forward(
         self, skips: Tensors, scores_s16: Tensor, scores_s8: Tensor, history: Tensor
-    ) -> tuple[Tensor, Tensor]:
-        """Return logits at strides 4 and 16. `history` is [B, masks, H / 4, W / 4]."""
+    ) -> Tensors:
+        """Return logits at strides 4 and 16, and verdicts. `history` is [B, masks, H/4, W/4]."""
         skip_s4, skip_s8, skip_s16 = skips
         position = F.relu(self.embed_s8(history))
         x = self.near(F.relu(self.scores_s16(scores_s16) + self.embed_s16(position) + skip_s16))
         # The strongest evidence anywhere tells a weak match whether it is the best or a rival.
         x = self.far(x + self.whole_frame(F.adaptive_max_pool2d(x, 1)))
-        coarse = self.logit_s16(x)
+        coarse, verdicts = self.logit_s16(x), self.verdicts(x).tanh()
         x = doubled(self.to_s8(x)) + self.scores_s8(scores_s8) + position + skip_s8
         x = doubled(self.to_s4(self.refine_s8(F.relu(x)))) + skip_s4
         detail = self.logit_s4(self.refine_s4(F.relu(x)))
-        return detail + F.interpolate(coarse, scale_factor=4.0, mode="bilinear"), coarse
+        return detail + F.interpolate(coarse, scale_factor=4.0, mode="bilinear"), coarse, verdicts

@@ -1,23 +1,64 @@
 """Whether a mask is on the object at all. The head alone settles for the nearest thing to it."""
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional as F
+
+from bmvos_ros.network.narrow_head import VERDICTS
 
 _ABSENT_LOGIT = -16.0
 
 
-def mask_weights(logit: Tensor, *strides: int) -> list[Tensor]:
-    """For each stride, [B, HW] weights of the cells that the logit's mask covers."""
-    probability = (2 * logit.float()).sigmoid()
-    return [F.avg_pool2d(probability, stride).flatten(1) ** 2 for stride in strides]
+class Presence(nn.Module):
+    """Gives the log odds that most of the candidate lies on the object.
+
+    The evidence is averaged over the candidate, so the frame's size does not matter.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.hidden = nn.Linear(9 + 1 + VERDICTS + 3 + 2 + 3, 48)
+        self.odds = nn.Linear(48, 1)
+
+    def forward(
+        self,
+        logit: Tensor,
+        scores_s16: Tensor,
+        scores_s8: Tensor,
+        previous: Tensor,
+        verdicts: Tensor,
+        recalled: Tensor,
+    ) -> Tensor:
+        """Scores and the previous mask are [B, C, HW]; `recalled` is [B, 2]."""
+        logit = logit.detach().float()
+        s8, s16 = candidate(logit)
+        evidence = [
+            mean(torch.cat([scores_s16.detach(), previous, verdicts.flatten(2)], 1), s16),
+            mean(scores_s8.detach(), s8),
+            recalled.detach(),
+            torch.tanh(_peak(logit).flatten(1) / 6),
+            torch.tanh(torch.log(s8.sum(2) + 0.1) / 3 - 1),
+            previous.amax(2),
+        ]
+        return self.odds(F.relu(self.hidden(torch.cat(evidence, 1))))
+
+
+def candidate(logit: Tensor) -> tuple[Tensor, Tensor]:
+    """[B, 1, HW] weights at strides 8 and 16: the mask or, if it is empty, the likeliest place."""
+    s8 = F.avg_pool2d((2 * (logit + F.relu(1 - _peak(logit)))).sigmoid(), 2)
+    return s8.flatten(2) ** 2, F.avg_pool2d(s8, 2).flatten(2) ** 2
 
 
 def mean(scores: Tensor, weights: Tensor) -> Tensor:
-    """[B, HW] -> [B, 1]."""
-    return (weights * scores).sum(1, keepdim=True) / (weights.sum(1, keepdim=True) + 1e-6)
+    """[B, C, HW] -> [B, C]."""
+    return (weights * scores).sum(2) / (weights.sum(2) + 1e-6)
 
 
 def keep_if(present: Tensor, logit: Tensor) -> Tensor:
-    """Empty the masks for which [B, 1] `present` is false."""
-    return torch.where(present[..., None, None], logit, _ABSENT_LOGIT)
+    """Sink the logits for which [B, 1] `present` is false. Their peaks stay where they are."""
+    peak = _peak(logit)
+    return logit + torch.where(present[..., None, None] & (peak > 0), 0, _ABSENT_LOGIT - peak)
+
+
+def _peak(logit: Tensor) -> Tensor:
+    return logit.amax((2, 3), keepdim=True)

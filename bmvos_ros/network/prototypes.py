@@ -12,6 +12,7 @@ from bmvos_ros.network.matching import class_weights
 
 _ASSIGNMENT_SHARPNESS = 30.0
 _CLUSTERING_ROUNDS = 2
+_FAMILIAR = 0.8  # The cosine above which a view adds nothing.
 
 
 def summarise(keys: Tensor, mask: Tensor, count: int) -> Tensor:
@@ -27,15 +28,30 @@ def summarise(keys: Tensor, mask: Tensor, count: int) -> Tensor:
     return prototypes + 0.005 * torch.sin(steps * steps % 1009).view(count, -1)
 
 
-def follow(prototypes: Tensor, keys: Tensor, mask: Tensor, rate: float) -> Tensor:
-    """Move prototypes towards this frame's keys. A frame without the object changes nothing."""
-    presence = (4 * mask.amax((2, 3), keepdim=True)).clamp(max=1)
-    return _pull(prototypes, keys, _pure_weights(mask), rate * presence)
+def follow(prototypes: Tensor, keys: Tensor, mask: Tensor, rate: Tensor) -> Tensor:
+    """Move prototypes towards this frame's keys, by a [B, 1, 1, 1] rate."""
+    return torch.where(rate > 0, _pull(prototypes, keys, _pure_weights(mask), rate), prototypes)
 
 
-def match(prototypes: Tensor, keys: Tensor) -> Tensor:
-    """Surjective matching: each key's best cosine per class, [B, 2, HW]."""
-    return _cosines(prototypes, keys).amax(2)
+def keep_newest(lasting: Tensor, running: Tensor, fixed: int, sure: Tensor) -> Tensor:
+    """Where `sure`, each class stores its least familiar running prototype, if that is new.
+
+    The first `fixed` prototypes stay. The rest are a queue, and the oldest leaves.
+    """
+    familiarity = (running @ lasting.transpose(2, 3)).amax(3, keepdim=True)
+    least, index = familiarity.min(2, keepdim=True)
+    newest = running.gather(2, index.expand(-1, -1, -1, running.shape[3]))
+    stored = torch.cat([lasting[:, :, :fixed], newest, lasting[:, :, fixed:-1]], 2)
+    return torch.where(sure & (least < _FAMILIAR), stored, lasting)
+
+
+def match(prototypes: Tensor, keys: Tensor) -> tuple[Tensor, Tensor]:
+    """Surjective matching: each key's best cosine per class, [B, 2, HW].
+
+    Also how well the frame recalls the object: its prototypes' mean best cosine, [B, 1].
+    """
+    cosines = _cosines(prototypes, keys)
+    return cosines.amax(2), cosines[:, 1, ::4].amax(2).mean(1, keepdim=True)
 
 
 def _pure_weights(mask: Tensor) -> Tensor:

@@ -13,24 +13,35 @@ class Settings:
     def __post_init__(self) -> None:
         if self.top_k is not None and self.top_k < 1:
             raise InputError(f"top_k must be at least 1, not {self.top_k}")
-        if not 1 <= self.history <= 64:
-            raise InputError(f"history must be 1 to 64, not {self.history}")
+        self._check("history", 1, 64)
+
+    def _check(self, name: str, least: float, most: float) -> None:
+        if not least <= getattr(self, name) <= most:
+            raise InputError(f"{name} must be {least} to {most}, not {getattr(self, name)}")
 
 
 @dataclass(frozen=True)
-class FastSettings(Settings):
-    prototypes: int = 96  # Per class at stride 16; stride 8 has a quarter as many.
-    reach: int = 4  # Rows of cells, up and down, that the local match searches.
-    follow_rate: float = 0.2  # How far the running prototypes move towards each frame.
-    # An object is lost when its mask falls below both of these.
-    least_likeness: float = 0.72
-    least_continuity: float = 0.27
+class NarrowSettings(Settings):
+    """`docs/models.md` explains each field."""
+
+    prototypes: int = 96
+    kept_prototypes: int = 32
+    reach: int = 4
+    follow_rate: float = 0.2
+    calibration: tuple[float, float] = (1.0, 0.0)
+    keep_confidence: float = 0.3
+    find_confidence: float = 0.7
+    store_confidence: float = 0.95
+    close_up: int = 256
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not 4 <= self.prototypes <= 1024:
-            raise InputError(f"prototypes must be 4 to 1024, not {self.prototypes}")
-        if self.reach < 1:
-            raise InputError(f"reach must be at least 1, not {self.reach}")
-        if not 0 <= self.follow_rate <= 1:
-            raise InputError(f"follow_rate must be 0 to 1, not {self.follow_rate}")
+        self._check("prototypes", 4, 1024)
+        self._check("kept_prototypes", 0, 1024)
+        self._check("reach", 1, 1024)
+        for share in "follow_rate", "keep_confidence", "find_confidence", "store_confidence":
+            self._check(share, 0, 1)
+        if len(self.calibration) != 2 or self.calibration[0] <= 0:
+            raise InputError(f"calibration is a positive scale and a shift, not {self.calibration}")
+        if self.close_up not in (0, *range(128, 1025, 32)):
+            raise InputError(f"close_up is 0, or 128 to 1024 in steps of 32, not {self.close_up}")

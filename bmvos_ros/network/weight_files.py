@@ -11,15 +11,20 @@ import torch
 from torch import Tensor
 
 from bmvos_ros.errors import InputError
+from bmvos_ros.network.accurate import AccurateNetwork
 from bmvos_ros.network.base import Network
-from bmvos_ros.network.catalogue import FORMAT_VERSION, Weights
+from bmvos_ros.network.catalogue import FORMAT_VERSION, SETTINGS, Weights
 from bmvos_ros.network.fast import FastNetwork
+from bmvos_ros.network.migration import presence_from_thresholds
 from bmvos_ros.network.paper import PaperNetwork
-from bmvos_ros.network.settings import FastSettings, Settings
+
+NETWORKS: dict[str, Any] = {
+    kind.architecture: kind for kind in (FastNetwork, AccurateNetwork, PaperNetwork)
+}
 
 
 def save_network(network: Network, path: Path) -> None:
-    tensors = {name: _stored(name, tensor) for name, tensor in network.state_dict().items()}
+    tensors = {name: _stored(name, tensor) for name, tensor in network.own_state().items()}
     metadata = {
         "format_version": str(FORMAT_VERSION),
         "architecture": network.architecture,
@@ -31,23 +36,40 @@ def save_network(network: Network, path: Path) -> None:
 
 
 def load_network(weights: Weights) -> Network:
+    """Downloads the model's public encoder, unless the file holds it or it is cached."""
+    foreign = f"{weights.path} does not hold weights of the {weights.architecture} model"
     try:
         tensors, settings = _read(weights)
-        network = (
-            FastNetwork(FastSettings(**settings))
-            if weights.architecture == "fast"
-            else PaperNetwork(Settings(**settings))
-        )
-        network.load_state_dict(tensors)
-    except InputError:
-        raise
     except Exception as error:  # Unpickling a foreign file can raise anything.
-        raise InputError(
-            f"{weights.path} does not hold weights of the {weights.architecture} model"
-        ) from error
+        raise InputError(foreign) from error
+    public = NETWORKS[weights.architecture].public_part
+    fetched = bool(public) and not any(name.startswith(f"{public}.") for name in tensors)
+    network = new_network(weights.architecture, settings, pretrained=fetched)
+    wanted = network.own_state() if fetched else network.state_dict()
+    if _shapes(tensors) != _shapes(wanted):
+        raise InputError(foreign)
     if not all(tensor.isfinite().all() for tensor in tensors.values()):
         raise InputError(f"{weights.path} holds weights that are not finite")
+    network.load_state_dict(tensors, strict=False)
     return network.eval().requires_grad_(False)
+
+
+def new_network(architecture: str, settings: dict[str, Any], pretrained: bool) -> Network:
+    chosen = SETTINGS[architecture](**settings)
+    try:
+        network: Network = NETWORKS[architecture](chosen, pretrained)
+    except OSError as error:
+        raise InputError(
+            f"{architecture} needs its encoder from huggingface.co, which cannot be reached; "
+            f"run `bmvos download {architecture}` once where it can"
+        ) from error
+    return network
+
+
+def _shapes(tensors: dict[str, Tensor]) -> dict[str, object]:
+    # Old checkpoints have no batch counts.
+    names = (name for name in tensors if not name.endswith("num_batches_tracked"))
+    return {name: getattr(tensors[name], "shape", None) for name in names}
 
 
 def _stored(name: str, tensor: Tensor) -> Tensor:
@@ -58,7 +80,14 @@ def _stored(name: str, tensor: Tensor) -> Tensor:
 
 def _read(weights: Weights) -> tuple[dict[str, Tensor], dict[str, Any]]:
     if not weights.is_torch_checkpoint:
-        return safetensors.torch.load_file(weights.path), weights.settings
+        tensors = safetensors.torch.load_file(weights.path)
+        with safetensors.safe_open(weights.path, "pt") as file:
+            stored = json.loads(file.metadata()["settings"])
+        if "least_likeness" in stored:
+            tensors |= presence_from_thresholds(
+                stored["least_likeness"], stored["least_continuity"]
+            )
+        return tensors, weights.settings
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # A foreign file gets our one line instead.
         checkpoint = torch.load(weights.path, map_location="cpu", weights_only=True)

@@ -26,7 +26,9 @@ def describe(allowed: range | tuple[str, ...]) -> str:
 
 @dataclass(frozen=True)
 class Settings:
-    model: str = setting("", "`fast` or `paper`; empty is the model of `weights`, else `fast`")
+    model: str = setting(
+        "", "`fast`, `accurate` or `paper`; empty is that of `weights`, else `fast`"
+    )
     weights: str = setting("", "A weights file; empty is the shipped one")
     working_size: int = setting(
         DEFAULT_WORKING_SIDE,

@@ -34,7 +34,7 @@ class WorkingSize:
         return self.height + -self.height % _CELL, self.width + -self.width % _CELL
 
     @property
-    def _corner(self) -> tuple[int, int]:
+    def corner(self) -> tuple[int, int]:
         """Padding above and to the left, which gets the odd pixel."""
         return (-self.height % _CELL + 1) // 2, (-self.width % _CELL + 1) // 2
 
@@ -52,17 +52,17 @@ class WorkingSize:
     def restore(
         self, margin: np.ndarray, height: int, width: int
     ) -> tuple[np.ndarray, tuple[int, int]]:
-        """Where `margin`, a map of the padded picture, is positive in a frame of this size.
+        """`margin`, a map of the padded picture, in the pixels of a frame of this size.
 
-        Return a bool patch and its corner (x, y). Only the object's surroundings are resampled.
+        Return the patch around its positive values, and that patch's corner (x, y).
         """
         x, y, columns, rows = cv2.boundingRect((margin > 0).view(np.uint8))
         stride = self.padded[0] / margin.shape[0]
-        top, left = self._corner
+        top, left = self.corner
         x0, x1, x_step, x_start = _span(x, columns, stride, left, self.width, width)
         y0, y1, y_step, y_start = _span(y, rows, stride, top, self.height, height)
         if not columns or x1 <= x0 or y1 <= y0:
-            return np.zeros((0, 0), bool), (0, 0)
+            return np.zeros((0, 0), np.float32), (0, 0)
         patch = cv2.warpAffine(
             margin,
             np.array([[x_step, 0, x_start], [0, y_step, y_start]]),
@@ -70,12 +70,12 @@ class WorkingSize:
             flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
             borderMode=cv2.BORDER_REPLICATE,
         )
-        return patch > 0, (x0, y0)
+        return patch, (x0, y0)
 
     def _fit(self, picture: np.ndarray, interpolation: int) -> np.ndarray:
         if picture.shape[:2] != (self.height, self.width):
             picture = cv2.resize(picture, (self.width, self.height), interpolation=interpolation)
-        top, left = self._corner
+        top, left = self.corner
         bottom, right = self.padded[0] - self.height - top, self.padded[1] - self.width - left
         return cv2.copyMakeBorder(picture, top, bottom, left, right, cv2.BORDER_REFLECT_101)
 

@@ -1,14 +1,14 @@
 """The tracker that the command line, the scorer and the node all call."""
 
 import copy
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from bmvos_ros.engines import Engine, ObjectMemory, open_engine
+from bmvos_ros.engines import open_engine
 from bmvos_ros.errors import InputError
 from bmvos_ros.limits import (
     DEFAULT_WORKING_SIDE,
@@ -19,15 +19,17 @@ from bmvos_ros.limits import (
 from bmvos_ros.media.masks import present_ids, to_labels
 from bmvos_ros.network.catalogue import find_weights
 from bmvos_ros.tracking.geometry import WorkingSize
+from bmvos_ros.tracking.pursuit import Pursuit, Track
 from bmvos_ros.tracking.results import Result, TrackedObject, measure
 from bmvos_ros.tracking.roster import Roster
+from bmvos_ros.tracking.sightings import Sighting, paint
 
 
 @dataclass
-class _Track:
-    memory: ObjectMemory
+class _Entry:
+    track: Track
     # The frame, labels and label that it began with, until it has been tracked once.
-    prompt: tuple[np.ndarray, np.ndarray, int] | None = None
+    prompt: tuple[np.ndarray, np.ndarray, list[int]] | None = None
 
 
 class Tracker:
@@ -54,15 +56,14 @@ class Tracker:
             )
         found = find_weights(model, weights, settings or {})
         self._model = open_engine(found, device, engine, precision)
-        self._shorter_side = working_size
+        self._shorter_side, self._close_up = working_size, found.close_up
         self._start_empty()
 
     def _start_empty(self) -> None:
         self._roster = Roster()
-        self._live: dict[int, _Track] = {}
-        self._late: dict[int, _Track] = {}
-        self._size: WorkingSize | None = None
-        self._engine = self._model
+        self._live: dict[int, _Entry] = {}
+        self._late: dict[int, _Entry] = {}
+        self._pursuit: Pursuit | None = None
 
     @property
     def engine(self) -> str:
@@ -101,28 +102,23 @@ class Tracker:
         if not present:
             raise InputError(f"the {_size_of(labels)} mask is empty")
         objects = self._roster.propose(present, ids, names)
-        size = self._working_size(frame)
-        memories = _start(self._engine, size, frame, labels, *present)
+        tracks = self._pursuit_for(frame).start(frame, labels, present)
         self._roster.enrol(objects)
         kept = frame.copy(), labels.copy()
-        for object_id, memory, label in zip(objects, memories, present, strict=True):
+        for object_id, track, label in zip(objects, tracks, present, strict=True):
             self._late.pop(object_id, None)
-            (self._late if late else self._live)[object_id] = _Track(memory, (*kept, label))
+            (self._late if late else self._live)[object_id] = _Entry(track, (*kept, [label]))
         return list(objects)
 
     def step(self, frame: np.ndarray) -> Result:
         """Find every object in the next frame."""
-        ids = sorted(self._live)
-        size, margins = self._advance(frame, self._live, ids)
-        labels = np.zeros(frame.shape[:2], np.uint8)
-        objects = {i: TrackedObject(i, name) for i, name in self._roster.names.items()}
-        for object_id, margin in zip(ids, margins, strict=True):
-            patch, (x, y) = size.restore(margin, frame.shape[0], frame.shape[1])
-            region = labels[y : y + patch.shape[0], x : x + patch.shape[1]]
-            patch &= region == 0
-            np.putmask(region, patch, object_id)
-            name = objects[object_id].name
-            objects[object_id] = measure(object_id, name, patch, (x, y), _confidence(margin))
+        sightings = self._advance(frame, self._live, sorted(self._live))
+        labels, names = paint(sightings, frame.shape), self._roster.names
+        objects = {i: TrackedObject(i, name) for i, name in names.items()}
+        for i, seen in sightings.items():
+            objects[i] = measure(
+                i, names[i], labels[seen.region] == i, seen.corner, seen.confidence
+            )
         return Result(labels, tuple(objects.values()))
 
     def catch_up(self, frame: np.ndarray, *ids: int) -> None:
@@ -152,46 +148,30 @@ class Tracker:
             raise InputError(f"object {others.pop()!r} has no late mask")
 
     def _advance(
-        self, frame: np.ndarray, tracks: dict[int, _Track], ids: Sequence[int]
-    ) -> tuple[WorkingSize, Iterable[np.ndarray]]:
+        self, frame: np.ndarray, entries: dict[int, _Entry], ids: Sequence[int]
+    ) -> dict[int, Sighting]:
         _check_frame(frame)
-        size = self._working_size(frame)
-        if not ids:
-            return size, ()
-        margins, memories = self._engine.step(
-            size.fit_frame(frame), [tracks[i].memory for i in ids]
+        tracks, sightings = self._pursuit_for(frame).advance(
+            frame, {i: entries[i].track for i in ids}
         )
-        tracks.update(zip(ids, map(_Track, memories), strict=True))
-        return size, margins
+        entries.update({object_id: _Entry(track) for object_id, track in tracks.items()})
+        return sightings
 
-    def _working_size(self, frame: np.ndarray) -> WorkingSize:
-        """Memories fit one size, so it holds once an object has been tracked at it.
+    def _pursuit_for(self, frame: np.ndarray) -> Pursuit:
+        """Memories fit one working size, so it holds once an object has been tracked at it.
 
         Until then it follows the frames: a photo's shape must not distort the camera's stream.
         """
-        tracks = [*self._live.values(), *self._late.values()]
-        if self._size is not None and any(track.prompt is None for track in tracks):
-            return self._size
+        entries = [*self._live.values(), *self._late.values()]
         size = WorkingSize.for_frame(frame.shape[0], frame.shape[1], self._shorter_side)
-        if size != self._size:
-            engine = self._model.for_size(*size.padded)
-            restarted = [(t, _start(engine, size, *t.prompt)[0]) for t in tracks if t.prompt]
-            for track, memory in restarted:
-                track.memory = memory
-            self._engine, self._size = engine, size
-        return size
-
-
-def _start(
-    engine: Engine, size: WorkingSize, frame: np.ndarray, labels: np.ndarray, *wanted: int
-) -> list[ObjectMemory]:
-    masks = (size.fit_mask(labels == label) for label in wanted)
-    return engine.start(size.fit_frame(frame), masks)
-
-
-def _confidence(margin: np.ndarray) -> float:
-    inside = margin[margin > 0]
-    return float(np.mean(1 / (1 + np.exp(-inside)))) if inside.size else 0.0
+        if self._pursuit and (self._pursuit.size == size or not all(e.prompt for e in entries)):
+            return self._pursuit
+        pursuit = Pursuit(self._model, size, self._close_up)
+        restarted = [(entry, pursuit.start(*entry.prompt)[0]) for entry in entries if entry.prompt]
+        for entry, track in restarted:
+            entry.track = track
+        self._pursuit = pursuit
+        return pursuit
 
 
 def _size_of(picture: np.ndarray) -> str:

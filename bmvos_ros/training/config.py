@@ -1,7 +1,7 @@
-"""The settings of a training run."""
+"""The files that describe a training run and a labelling job."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Literal, TypeVar
 
 import yaml
 from pydantic import (
@@ -11,35 +11,87 @@ from pydantic import (
     NonNegativeInt,
     PositiveInt,
     ValidationError,
+    model_validator,
 )
 
 from bmvos_ros.errors import InputError
+from bmvos_ros.network.catalogue import SETTINGS
 
-Side = Annotated[int, Field(ge=64, multiple_of=32)]
+Side = Annotated[int, Field(ge=64, le=1024, multiple_of=32)]
+Share = Annotated[float, Field(ge=0, le=1)]
 
 
-class TrainingConfig(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
-    """`config/train_fast.yaml` explains each field."""
+class _Strict(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
+    pass
 
-    stills: list[str] = Field(min_length=1)
-    backgrounds: list[str]
+
+class TrainingConfig(_Strict, frozen=True):
+    """`docs/training.md` explains each field."""
+
+    model: Literal["fast", "accurate", "paper"] = "fast"
+    start_from: str | None = None
+    new_parts: list[Literal["head", "presence"]] = []
+    stills: list[str] = []
+    backgrounds: list[str] = []
+    videos: list[str] = []
+    video_share: Share = 0.2
+    augment: bool = True
     steps: PositiveInt
     batches: list[tuple[Side, PositiveInt]] = Field(min_length=1)
+    reuse: PositiveInt = 1
     frames: int = Field(ge=3)
+    optimiser: Literal["muon", "adam"] = "muon"
+    loss: Literal["overlap", "cross_entropy"] = "overlap"
+    precision: Literal["bf16", "fp32"] = "bf16"
     head_learning_rate: NonNegativeFloat
-    encoder_learning_rate: NonNegativeFloat
-    distillation_weight: NonNegativeFloat
-    top_k: int | None
-    history: int
-    seed: NonNegativeInt
+    encoder_learning_rate: NonNegativeFloat = 0
+    distillation_weight: NonNegativeFloat = 0
+    teacher: str | None = None
+    top_k: int | None = 4
+    history: int = 3
+    settings: dict[str, Any] = {}
+    seed: NonNegativeInt = 0
+
+    @model_validator(mode="after")
+    def _check(self) -> "TrainingConfig":
+        if not self.stills and not self.videos:
+            raise ValueError("name at least one folder of stills or videos")
+        if self.distillation_weight and (self.model != "fast" or not self.stills):
+            raise ValueError("distillation needs the fast model and stills")
+        try:
+            SETTINGS[self.model](**self.network_settings)
+        except TypeError as error:
+            raise ValueError(str(error)) from error
+        return self
+
+    @property
+    def network_settings(self) -> dict[str, Any]:
+        return self.settings | {"top_k": self.top_k, "history": self.history}
 
 
-def read_config(path: Path) -> TrainingConfig:
+class VideoPrompt(_Strict, frozen=True):
+    every: PositiveInt  # Frames from one label to the next.
+    boxes: list[tuple[Share, Share, Share, Share]] = Field(min_length=1, max_length=254)
+
+
+class LabellingConfig(_Strict, frozen=True):
+    side: Side
+    labels: PositiveInt  # At most, per video.
+    videos: dict[str, VideoPrompt] = Field(min_length=1)
+
+
+Config = TypeVar("Config", TrainingConfig, LabellingConfig)
+
+
+def read_config(path: Path, kind: type[Config]) -> Config:
     try:
-        return TrainingConfig.model_validate(yaml.safe_load(path.read_bytes()))
+        return kind.model_validate(yaml.safe_load(path.read_bytes()))
     except yaml.YAMLError as error:
         fault = str(error)
     except ValidationError as error:
         first = error.errors()[0]
         fault = f"{'.'.join(map(str, first['loc'])) or 'the file'}: {first['msg']}"
-    raise InputError(f"{path} is not a training config: {fault}")
+        if first["type"] == "literal_error":
+            fault += f", not {first['input']!r}"
+    job = kind.__name__.removesuffix("Config").lower()
+    raise InputError(f"{path} is not a {job} config: {fault}")

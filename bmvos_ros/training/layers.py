@@ -1,6 +1,6 @@
 """A moving piece of a photo, and how it is drawn onto a frame."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
@@ -27,18 +27,29 @@ class Layer:
     target: np.ndarray | None = None  # The part that is to be tracked, 0/255.
     poses: list[Pose | None] = field(default_factory=list)  # One a frame; None hides the layer.
 
+    @property
+    def extent(self) -> int:
+        """The longer side of the cutout, in the photo's pixels."""
+        assert self.cutout is not None
+        return max(cv2.boundingRect(self.cutout)[2:])
+
+    def as_target(self, in_place: bool) -> "Layer":
+        """In place, the whole photo is drawn, and the object keeps its edges and surroundings."""
+        if in_place:
+            return replace(self, cutout=None, target=self.cutout)
+        return replace(self, target=np.full_like(self.photo.labels, 255))
+
 
 class Canvas:
-    """A square frame with its target mask and teacher keys, painted back to front."""
+    """A frame with its target mask and teacher keys, painted back to front."""
 
-    def __init__(self, side: int, key_width: int) -> None:
-        self.side = side
-        self.image = np.zeros((side, side, 3), np.uint8)
-        self.mask = np.zeros((side, side), np.uint8)
-        self.keys = np.zeros((side // CELL, side // CELL, key_width), np.float32)
+    def __init__(self, height: int, width: int, key_width: int = 0) -> None:
+        self.image = np.zeros((height, width, 3), np.uint8)
+        self.mask = np.zeros((height, width), np.uint8)
+        self.keys = np.zeros((height // CELL, width // CELL, key_width), np.float32)
 
     def draw(self, layer: Layer, pose: Pose) -> None:
-        grid = _source_points(layer, pose, self.side)
+        grid = _source_points(layer, pose, *self.keys.shape[:2])
         height, width = layer.photo.labels.shape
         cutout = np.full((height, width), 255, np.uint8) if layer.cutout is None else layer.cutout
         reach = _cells_showing(cutout, grid, margin=CELL / np.exp(pose.shape[0]))
@@ -57,13 +68,13 @@ class Canvas:
         target = np.zeros(alpha.shape, np.uint8)
         if layer.target is not None:
             target = _sample(layer.target, points)
-        for below, above in (self.image, image), (self.mask, target):
-            below[pixels] = cv2.blendLinear(above, below[pixels], alpha, 1 - alpha)
-        if layer.photo.keys is not None:
-            cells = (coarse[1:-1, 1:-1] + 0.5) / CELL - 0.5
-            keys = _sample(layer.photo.keys, cells, cv2.BORDER_REPLICATE)
-            share = cv2.resize(alpha, keys.shape[1::-1], interpolation=cv2.INTER_AREA)
-            self.keys[reach] += share[..., None] * (keys - self.keys[reach])
+        for below, paint in (self.image, image), (self.mask, target):
+            below[pixels] = cv2.blendLinear(paint, below[pixels], alpha, 1 - alpha)
+        if self.keys.size:
+            cells, keys = (coarse[1:-1, 1:-1] + 0.5) / CELL - 0.5, layer.photo.keys
+            above = np.float32(0) if keys is None else _sample(keys, cells, cv2.BORDER_REPLICATE)
+            share = cv2.resize(alpha, cells.shape[1::-1], interpolation=cv2.INTER_AREA)
+            self.keys[reach] += share[..., None] * (above - self.keys[reach])
 
 
 def _sample(
@@ -72,11 +83,11 @@ def _sample(
     return cv2.remap(source, points, None, cv2.INTER_LINEAR, borderMode=border)
 
 
-def _source_points(layer: Layer, pose: Pose, side: int) -> np.ndarray:
+def _source_points(layer: Layer, pose: Pose, rows: int, columns: int) -> np.ndarray:
     """For each cell's centre, the point of the photo that it shows."""
-    steps = (np.arange(-1, side // CELL + 1) + 0.5) * CELL - 0.5
-    bend = cv2.resize(pose.bend, (len(steps), len(steps)), interpolation=cv2.INTER_CUBIC)
-    offsets = np.stack(np.meshgrid(steps, steps), 2) - pose.position + bend
+    xs, ys = ((np.arange(-1, cells + 1) + 0.5) * CELL - 0.5 for cells in (columns, rows))
+    bend = cv2.resize(pose.bend, (len(xs), len(ys)), interpolation=cv2.INTER_CUBIC)
+    offsets = np.stack(np.meshgrid(xs, ys), 2) - pose.position + bend
     log_scale, angle, log_aspect, shear = pose.shape
     cos, sin = np.cos(angle), np.sin(angle)
     stretch = [[np.exp(log_aspect) * (-1 if pose.mirrored else 1), shear], [0, np.exp(-log_aspect)]]

@@ -1,145 +1,137 @@
-"""The training loop of `fast`."""
+"""The training loop, alone or as one of the processes that `torchrun` starts."""
 
-import json
-import math
+import contextlib
+import os
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
+from statistics import fmean
 
 import cv2
-import numpy as np
 import torch
-from timm.optim import Muon
-from torch import nn
-from torch.utils.data import DataLoader, Dataset, default_collate
+from torch import distributed, nn
 from tqdm import tqdm
 
-from bmvos_ros.errors import InputError
-from bmvos_ros.network.fast import FastNetwork
-from bmvos_ros.network.settings import FastSettings
-from bmvos_ros.network.weight_files import save_network
-from bmvos_ros.training.clips import Clip, ClipMaker
+from bmvos_ros.network.catalogue import MODELS, Weights, find_weights
+from bmvos_ros.network.weight_files import new_network, save_network
+from bmvos_ros.training.batches import Batches
+from bmvos_ros.training.clips import ClipMaker
 from bmvos_ros.training.config import TrainingConfig
-from bmvos_ros.training.loss import clip_losses
+from bmvos_ros.training.initialisation import initialise
+from bmvos_ros.training.loss import ClipLoss, images_of
+from bmvos_ros.training.optimiser import build_optimiser
 from bmvos_ros.training.photos import read_backgrounds, read_stills
-from bmvos_ros.training.teacher import attach_teacher_keys
+from bmvos_ros.training.run_folder import RunFolder
+from bmvos_ros.training.teacher import attach_teacher_keys, write_teacher_keys
+from bmvos_ros.training.videos import find_training_videos
 
 _SAVE_EVERY = 250
-_WARM_UP_STEPS = 100
 _CALIBRATION_BATCHES = 12
-
-
-class Batches(Dataset[Clip]):
-    """Each step's batch depends on the seed and the step alone, so a resumed run carries on."""
-
-    def __init__(self, maker: ClipMaker, config: TrainingConfig) -> None:
-        self._maker, self._config = maker, config
-
-    def __getitem__(self, step: int) -> Clip:
-        config = self._config
-        rng = np.random.default_rng([config.seed, step])
-        side, clips = config.batches[step % len(config.batches)]
-        batch: Clip = default_collate(
-            [self._maker.make(rng, side, config.frames) for _ in range(clips)]
-        )
-        return batch
 
 
 def train(config: TrainingConfig, data: Path, out: Path, device_name: str) -> Path:
     """Train, or resume the run in `out`. Return the weights file."""
-    device = torch.device(device_name)
     torch.set_flush_denormal(True)  # Denormals slow a mobile encoder tenfold.
-    torch.manual_seed(config.seed)
     cv2.setNumThreads(0)  # OpenCV's threads do not survive the loader's fork.
-    settings = FastSettings(config.top_k, config.history)
-    photos = [photo for folder in config.stills for photo in read_stills(data / folder)]
-    photos += [photo for folder in config.backgrounds for photo in read_backgrounds(data / folder)]
-    _claim(out, config)
-    if config.distillation_weight:
-        attach_teacher_keys(photos, out / "teacher.npz", device)
-    batches = Batches(ClipMaker(photos), config)
+    run = RunFolder(out, config)
+    with _process_group(device_name) as (rank, device):
+        torch.manual_seed(config.seed + rank)
+        earlier = _named_weights(config.start_from, data)
+        batches = Batches(_clip_maker(config, data, run, rank, device), config, rank, device)
+        _optimise(config, batches, earlier, run, rank, device)
+    return run.weights
 
-    checkpoint, weights = out / "checkpoint.pt", out / "fast.safetensors"
-    network = FastNetwork(settings, pretrained_encoder=not checkpoint.exists()).eval()
-    network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    optimiser = _optimiser(network, config)
-    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda s: _rate(s, config.steps))
-    parts = {"network": network, "optimiser": optimiser, "schedule": schedule}
-    if checkpoint.exists():
-        for name, state in torch.load(checkpoint, device, weights_only=True).items():
-            parts[name].load_state_dict(state)  # type: ignore[attr-defined]
+
+def _optimise(
+    config: TrainingConfig,
+    batches: Batches,
+    earlier: Weights | None,
+    run: RunFolder,
+    rank: int,
+    device: torch.device,
+) -> None:
+    inherited = earlier.settings if earlier and earlier.architecture == config.model else {}
+    settings = inherited | config.network_settings
+    network = new_network(config.model, settings, pretrained=config.model != "fast" or not earlier)
+    network.eval().to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    optimiser, schedule = build_optimiser(network, config)
+    log = []
+    if run.checkpoint.exists():
+        states = torch.load(run.checkpoint, device, weights_only=True)
+        network.load_state_dict(states["network"], strict=False)
+        optimiser.load_state_dict(states["optimiser"])
+        schedule.load_state_dict(states["schedule"])
+        log = states["log"]
     else:
-        _calibrate(network, batches, device)
+        images = (images_of(batches.make(n)).to(device) for n in range(_CALIBRATION_BATCHES))
+        initialise(network, earlier, config.new_parts, images)
 
-    done = schedule.last_epoch
-    workers = max(1, torch.get_num_threads() // 2)
-    loader = DataLoader(batches, None, sampler=range(done, config.steps), num_workers=workers)
-    progress = tqdm(loader, "training", config.steps, initial=done, unit="step", disable=None)
-    recent = defaultdict(list)
-    for step, batch in enumerate(progress, done + 1):
-        with torch.autocast(device.type, torch.bfloat16):
-            losses = clip_losses(network, batch, device)
-        (losses["mask"] + config.distillation_weight * losses.get("keys", 0)).backward()
+    scorer: nn.Module = ClipLoss(network, config)
+    if distributed.is_initialized():
+        scorer = nn.parallel.DistributedDataParallel(scorer, broadcast_buffers=False)
+    mixed = torch.autocast(device.type, torch.bfloat16, config.precision == "bf16")
+    done, recent = schedule.last_epoch, defaultdict(list)
+    stream = batches.stream(done, mixed(network.public_features))
+    progress = tqdm(stream, "training", config.steps, initial=done, disable=bool(rank) or None)
+    for step, (batch, public) in enumerate(progress, done + 1):
+        with mixed:
+            losses = scorer(batch, public)
+        torch.stack(list(losses.values())).sum().backward()
         nn.utils.clip_grad_norm_(network.parameters(), 2.0, error_if_nonfinite=True)
         optimiser.step()
         optimiser.zero_grad()
         schedule.step()
         for name, loss in losses.items():
             recent[name].append(loss.item())
-        if step % _SAVE_EVERY == 0 or step == config.steps:
-            means = {name: round(float(np.mean(values)), 4) for name, values in recent.items()}
-            recent.clear()
+        if rank == 0 and (step % _SAVE_EVERY == 0 or step == config.steps):
+            means = {name: round(fmean(recent.pop(name)), 4) for name in losses}
             progress.set_postfix(means)
-            with (out / "losses.jsonl").open("a") as log:
-                print(json.dumps({"step": step, **means}), file=log)
-            save_network(network, weights)
-            states = {name: part.state_dict() for name, part in parts.items()}  # type: ignore[attr-defined]
-            torch.save(states, out / "checkpoint.partial")
-            (out / "checkpoint.partial").replace(checkpoint)
-    return weights
+            log.append({"step": step, **means})
+            states = {"optimiser": optimiser.state_dict(), "schedule": schedule.state_dict()}
+            run.save(states | {"network": network.own_state()}, log)
+            save_network(network, run.weights)
+    if rank == 0 and done == config.steps:
+        save_network(network, run.weights)  # With today's `settings`.
 
 
-def _claim(out: Path, config: TrainingConfig) -> None:
-    """Accept an empty folder, or one that holds a run of this same config."""
-    record, text = out / "config.json", json.dumps(config.model_dump())
-    out.mkdir(parents=True, exist_ok=True)
-    if any(out.iterdir()) and not (record.exists() and record.read_text() == text):
-        raise InputError(f"{out} holds something other than a run of this config")
-    record.write_text(text)
+def _clip_maker(
+    config: TrainingConfig, data: Path, run: RunFolder, rank: int, device: torch.device
+) -> ClipMaker:
+    photos = [photo for folder in config.stills for photo in read_stills(data / folder)]
+    photos += [photo for folder in config.backgrounds for photo in read_backgrounds(data / folder)]
+    videos = [video for root in config.videos for video in find_training_videos(data / root)]
+    default = "accurate" if config.distillation_weight else None
+    teacher = _named_weights(config.teacher or default, data) if config.stills else None
+    if rank == 0:
+        run.claim()
+        if teacher and not run.teacher_keys.exists():
+            write_teacher_keys(teacher, photos, run.teacher_keys, device)
+    if distributed.is_initialized():
+        distributed.barrier()
+    if teacher:
+        attach_teacher_keys(photos, run.teacher_keys)
+    return ClipMaker(config, photos, videos)
 
 
-def _optimiser(network: FastNetwork, config: TrainingConfig) -> torch.optim.Optimizer:
-    # The first stages and the depthwise kernels are three quarters of the backward pass on a CPU.
-    encoder = network.encoder
-    depthwise = [m for m in encoder.modules() if isinstance(m, nn.Conv2d) and m.groups > 1]
-    for frozen in encoder.to_s4, encoder.to_s8, *depthwise:
-        frozen.requires_grad_(False)
-    for layer in depthwise:
-        if layer.stride != (1, 1) and layer not in set(encoder.to_s4.modules()):
-            _run_in_fp32(layer)
-    tuned = [p for p in encoder.parameters() if p.requires_grad]
-    new = [p for name, p in network.named_parameters() if not name.startswith("encoder.")]
-    groups = [
-        {"params": tuned, "lr": config.encoder_learning_rate, "use_fallback": True},
-        {"params": new, "lr": config.head_learning_rate, "weight_decay": 0.02},
-    ]
-    return Muon(groups, nesterov=True, betas=(0.9, 0.99))
+def _named_weights(name: str | None, data: Path) -> Weights | None:
+    """A shipped model's name, or a file."""
+    if not name:
+        return None
+    return find_weights(name, None, {}) if name in MODELS else find_weights(None, data / name, {})
 
 
-def _run_in_fp32(layer: nn.Module) -> None:
-    """On a CPU, a strided depthwise backward pass is forty times slower in bf16."""
-    forward = torch.autocast("cpu", enabled=False)(layer.forward)
-    layer.forward = lambda x: forward(x.float()).to(x.dtype)
-
-
-def _rate(step: int, steps: int) -> float:
-    return min(1.0, (step + 1) / _WARM_UP_STEPS) * (1 + math.cos(math.pi * step / steps)) / 2
-
-
-@torch.no_grad()
-def _calibrate(network: FastNetwork, batches: Batches, device: torch.device) -> None:
-    """Measure the encoder's output statistics once; every batch norm is frozen afterwards."""
-    network.standardise.train()
-    for step in range(_CALIBRATION_BATCHES):
-        frames = torch.as_tensor(batches[step].frames).to(device)
-        network.encode(frames.flatten(0, 1).movedim(3, 1) / 255)
-    network.eval()
+@contextlib.contextmanager
+def _process_group(device_name: str) -> Iterator[tuple[int, torch.device]]:
+    """Yield this process's rank and device."""
+    device = torch.device(device_name)
+    if not distributed.is_torchelastic_launched():
+        yield 0, device
+        return
+    if device.type == "cuda":
+        device = torch.device("cuda", int(os.environ["LOCAL_RANK"]))
+        torch.cuda.set_device(device)
+    distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
+    try:
+        yield distributed.get_rank(), device
+    finally:
+        distributed.destroy_process_group()

@@ -6,6 +6,24 @@ import numpy as np
 from bmvos_ros.training.layers import Pose
 
 
+def log_uniform(rng: np.random.Generator, least: float, most: float) -> float:
+    return float(np.exp(rng.uniform(np.log(least), np.log(most))))
+
+
+def direction(rng: np.random.Generator) -> np.ndarray:
+    vector = rng.normal(0, 1, 2)
+    return vector / np.linalg.norm(vector)
+
+
+def smear(frame: np.ndarray, motion: np.ndarray) -> np.ndarray:
+    """Motion blur, over (x, y) pixels."""
+    end = np.round(motion / 2).astype(int)
+    reach = np.abs(end)
+    kernel = np.zeros(2 * reach[::-1] + 1, np.float32)
+    cv2.line(kernel, tuple(reach - end), tuple(reach + end), (1,))
+    return cv2.filter2D(frame, -1, kernel / kernel.sum())
+
+
 def random_pose(rng: np.random.Generator, position: np.ndarray, scale: float) -> Pose:
     shape = np.array([np.log(scale), 0, 0, 0]) + rng.normal(0, [0, 0.15, 0.06, 0.04])
     return Pose(position, shape, rng.normal(0, 2, (5, 5, 2)), mirrored=rng.random() < 0.5)
@@ -46,14 +64,21 @@ def random_colour(rng: np.random.Generator, strength: float) -> np.ndarray:
 def film(rng: np.random.Generator, frames: list[np.ndarray]) -> np.ndarray:
     """Pass frames through one imperfect camera."""
     look = random_colour(rng, 0.7)
-    if rng.random() < 0.06:
+    if rng.random() < 0.13:
         look[:] = look.mean(0)
-    shaky = rng.random() < 0.4
+    shaky = rng.random() < 0.35
+    softness = rng.uniform(0.6, 1.8) if rng.random() < 0.15 else 0  # As in a close-up.
+    noise = rng.uniform(2, 12) if rng.random() < 0.15 else 0
     filmed = []
     for clean in frames:
         frame = cv2.transform(clean, look * np.exp(rng.normal(0, 0.04)))
         if rng.random() < (0.6 if shaky else 0.05):
-            frame = cv2.blur(frame, (2 * int(rng.integers(1, 5)) + 1, 2 * int(rng.integers(2)) + 1))
+            frame = smear(frame, direction(rng) * log_uniform(rng, 3, 20))
+        if noise:
+            grain = rng.standard_normal((*frame.shape[:2], 1), np.float32)
+            frame = np.clip(frame + noise * grain, 0, 255).astype(np.uint8)
+        if softness:
+            frame = cv2.GaussianBlur(frame, (0, 0), softness)
         if rng.random() < 0.25:
             quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(25, 80))]
             frame = np.asarray(cv2.imdecode(cv2.imencode(".jpg", frame, quality)[1], 1))

@@ -20,15 +20,15 @@ class Photo:
     keys: np.ndarray | None = None  # The teacher's, [H / 16, W / 16, C].
 
 
-def read_stills(folder: Path) -> list[Photo]:
-    """Read NAME.jpg with NAME.png, leaving every tenth for test scenes."""
+def read_stills(folder: Path, held_out: bool = False) -> list[Photo]:
+    """Read NAME.jpg with NAME.png. Every tenth is `held_out` for test scenes; the rest train."""
     paths = sorted(path for path in list_pictures(folder) if path.suffix.lower() != ".png")
     if not paths:
         raise InputError(f"{folder} has no NAME.jpg photos to go with NAME.png labels")
     return [
         _resized(read_picture(path), read_mask(path.with_suffix(".png")))
         for number, path in enumerate(paths, 1)
-        if number % _HELD_OUT_EVERY
+        if (number % _HELD_OUT_EVERY == 0) == held_out
     ]
 
 

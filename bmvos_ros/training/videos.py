@@ -45,6 +45,11 @@ def find_videos(
     return videos
 
 
+def find_training_videos(root: Path) -> list[Video]:
+    """The train split where there are splits, so that validation videos are never learned."""
+    return find_videos(root, "train" if (root / "ImageSets").exists() else None, None, None)
+
+
 def _listed_names(root: Path, split: str | None, year: str | None) -> list[str]:
     folders = {None: ["2017", "2016", "480p"], "2016": ["2016", "480p"], "2017": ["2017"]}[year]
     for folder in folders:

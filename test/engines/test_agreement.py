@@ -10,7 +10,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 from bmvos_ros.engines import cuda, open_engine
 from bmvos_ros.engines.eager import EagerEngine
-from bmvos_ros.network.catalogue import find_weights
+from bmvos_ros.network.catalogue import MODELS, find_weights
 from bmvos_ros.network.weight_files import load_network
 
 FAST = find_weights("fast", None, {})
@@ -26,7 +26,7 @@ def run(engine, scene):
         if index in (0, 3):
             objects += engine.start(frame, [(labels == len(objects) + 1).astype(np.float32)])
         else:
-            margin, objects = engine.step(frame, objects)
+            margin, _, objects = engine.step(frame, objects)
             margins.append(margin)
     return np.concatenate(margins) > 0
 
@@ -40,10 +40,15 @@ def assert_agrees(engine, weights, scene, least):
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_gpu)])
 @pytest.mark.parametrize(
     ("model", "precision", "least"),
-    [("fast", "fp32", 0.995), ("fast", "auto", 0.97), ("paper", "fp32", 0.995)],
+    [
+        ("fast", "fp32", 0.995),
+        ("fast", "auto", 0.97),
+        ("accurate", "auto", 0.97),
+        ("paper", "fp32", 0.995),
+    ],
 )
-def test_compiled_engine_agrees(scene, authors_checkpoint, device, model, precision, least):
-    weights = FAST if model == "fast" else find_weights(model, authors_checkpoint, {})
+def test_compiled_engine_agrees(scene, device, model, precision, least):
+    weights = find_weights(model, None, {})
     engine = open_engine(weights, device, "auto", precision)
     assert engine.name == {"cpu": "openvino", "cuda": "cuda"}[device]
     assert_agrees(engine, weights, scene, least)
@@ -69,8 +74,8 @@ def test_graph_buffers_are_never_mixed_up(scene, monkeypatch):
     assert_agrees(cuda.CudaEngine(load_network(FAST), "cpu", half=False), FAST, scene, 0.999)
 
 
-@pytest.mark.parametrize("model", ["fast", "paper"])
-def test_stages_can_be_captured(model, authors_checkpoint):
+@pytest.mark.parametrize("model", MODELS)
+def test_stages_can_be_captured(model):
     """Tensors without data fail on any host read or data-dependent shape."""
 
     class NoHostData(TorchDispatchMode):
@@ -85,8 +90,8 @@ def test_stages_can_be_captured(model, authors_checkpoint):
         def _download(self, array):
             return np.zeros(array.shape)
 
-    weights = FAST if model == "fast" else find_weights(model, authors_checkpoint, {})
+    weights = find_weights(model, None, {})
     engine, frame = Dataless(load_network(weights), "cpu"), np.zeros((64, 96, 3), np.uint8)
     with FakeTensorMode(allow_non_fake_inputs=True), NoHostData():
-        margins, _ = engine.step(frame, engine.start(frame, [np.ones((64, 96), np.float32)] * 2))
-    assert margins.shape == {"fast": (2, 16, 24), "paper": (2, 64, 96)}[model]
+        margins, *_ = engine.step(frame, engine.start(frame, [np.ones((64, 96), np.float32)] * 2))
+    assert margins.shape == ((2, 64, 96) if model == "paper" else (2, 16, 24))

@@ -1,9 +1,12 @@
+import json
 import pickle
 
 import pytest
 import safetensors.torch
+import timm
 import torch
 
+from bmvos_ros.cli.main import main
 from bmvos_ros.network.catalogue import find_weights
 from bmvos_ros.network.weight_files import load_network, save_network
 from bmvos_ros.tracking import InputError, Tracker
@@ -40,6 +43,37 @@ def test_a_pickle_runs_no_code(tmp_path):
     with pytest.raises(InputError, match="does not hold weights"):
         Tracker(weights=tmp_path / "trap.pth", engine="torch")
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("likeness", "continuity", "states"),
+    [
+        (0.72, 0.27, "TRACKING LOST"),
+        (2, 0.27, "TRACKING LOST"),
+        (0.72, 2, "TRACKING LOST"),
+        (2, 2, "LOST LOST"),
+    ],
+)
+def test_format_1_opens_and_its_thresholds_hold(tmp_path, scene, likeness, continuity, states):
+    tensors = safetensors.torch.load_file(SHIPPED.path)
+    tensors = {n: t for n, t in tensors.items() if not n.startswith(("presence", "head.verdicts"))}
+    settings = {"top_k": 4, "history": 3, "prototypes": 96, "reach": 4, "follow_rate": 0.2}
+    settings |= {"least_likeness": likeness, "least_continuity": continuity}
+    header = {"format_version": "1", "architecture": "fast", "settings": json.dumps(settings)}
+    safetensors.torch.save_file(tensors, tmp_path / "old.safetensors", header)
+    tracker = Tracker(weights=tmp_path / "old.safetensors", engine="torch")
+    frame, labels = scene[0]
+    tracker.add(frame, labels == 1)
+    assert [tracker.step(f).objects[0].state for f in (frame, 0 * frame)] == states.split()
+
+
+def test_an_unreachable_hub_says_what_to_do(monkeypatch, capsys):
+    def offline(*_, **__):
+        raise FileNotFoundError
+
+    monkeypatch.setattr(timm, "create_model", offline)
+    assert main(["download", "accurate"]) == 2
+    assert "bmvos download accurate" in capsys.readouterr().err
 
 
 def test_a_later_format_asks_for_an_upgrade(tmp_path):
