@@ -2,13 +2,17 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
 import numpy as np
 
 Arrays = tuple[Any, ...]  # Whatever the engine computes with.
+Previous = Callable[[], np.ndarray]  # Fetches an object's last mask.
+# Given an object's index, margin and last mask, returns the cells to keep, or None for all.
+Prune = Callable[[int, np.ndarray, Previous], np.ndarray | None]
 
 
 class ObjectMemory(NamedTuple):
@@ -51,7 +55,7 @@ class Engine(ABC):
         return [ObjectMemory(features[0], self._run("start", features, (m,))) for m in uploaded]
 
     def step(
-        self, frame: np.ndarray, objects: Sequence[ObjectMemory]
+        self, frame: np.ndarray, objects: Sequence[ObjectMemory], prune: Prune | None = None
     ) -> tuple[np.ndarray, np.ndarray, list[ObjectMemory]]:
         """Return [objects, h, w] margins, positive where an object wins; confidences; memories."""
         features = self._run("encode", (self._upload(frame),))
@@ -64,13 +68,21 @@ class Engine(ABC):
         ]
         logits, confidences = (self._concatenate(list(part)) for part in zip(*found, strict=True))
         probabilities, margins = self._run("compete", (logits,))
-        remembered = [
-            ObjectMemory(
-                key, self._run("remember", features, item.memory, (mask[None], sure[None]))
+        margins, remembered = self._download(margins)[:, 0], []
+        for index, item in enumerate(objects):
+            probability = probabilities[index][None]
+            kept = prune(index, margins[index], partial(self._last_mask, item)) if prune else None
+            if kept is not None:
+                margins[index][~kept] = -1
+                probability = probability * self._upload(kept)
+            outcome = probability, confidences[index][None]
+            remembered.append(
+                ObjectMemory(key, self._run("remember", features, item.memory, outcome))
             )
-            for item, mask, sure in zip(objects, probabilities, confidences, strict=True)
-        ]
-        return self._download(margins)[:, 0], self._download(confidences)[:, 0], remembered
+        return margins, self._download(confidences)[:, 0], remembered
+
+    def _last_mask(self, item: ObjectMemory) -> np.ndarray:
+        return self._download(item.memory[-1][0, 0])
 
     def prepare(self, height: int, width: int) -> None:
         """Compile for a frame size now, so that the first real frame is not late."""

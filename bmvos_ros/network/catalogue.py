@@ -23,9 +23,11 @@ class Weights:
     settings: dict[str, Any]
 
     @property
-    def close_up(self) -> int:
-        """The side of a small object's close-up; 0 for none."""
-        return getattr(SETTINGS[self.architecture](**self.settings), "close_up", 0)
+    def checked_settings(self) -> Settings:
+        try:
+            return SETTINGS[self.architecture](**self.settings)
+        except TypeError as error:
+            raise InputError(f"bad settings for {self.path}: {error}") from error
 
     @property
     def is_torch_checkpoint(self) -> bool:
@@ -44,12 +46,7 @@ def find_weights(model: str | None, path: str | Path | None, overrides: dict[str
         weights = _read_header(file)
     if model not in (None, weights.architecture):
         raise InputError(f"{file} holds the {weights.architecture} model, not {model}")
-    settings = weights.settings | overrides
-    try:
-        SETTINGS[weights.architecture](**settings)
-    except TypeError as error:
-        raise InputError(f"bad settings for {file}: {error}") from error
-    return Weights(file, weights.architecture, settings)
+    return Weights(file, weights.architecture, weights.settings | overrides)
 
 
 def _read_header(path: Path) -> Weights:

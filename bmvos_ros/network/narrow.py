@@ -35,6 +35,7 @@ class Prediction(NamedTuple):
     coarse_logit: Tensor
     lasting_contrast: Tensor
     presence_logit: Tensor  # [B, 1]
+    overlap: Tensor  # With the previous mask; [B, 1].
 
 
 class NarrowNetwork(Network):
@@ -78,15 +79,15 @@ class NarrowNetwork(Network):
         map_s16, map_s8 = _as_map(scores_s16, seen.skip_s16), _as_map(scores_s8, seen.skip_s8)
         logit, coarse_logit, verdicts = self.head(skips, map_s16, map_s8, known.history)
         recalled = 3 * torch.cat([found, found_fine], 1) - 2
-        odds = self.presence(logit, scores_s16, scores_s8, previous[:, 1:], verdicts, recalled)
-        return Prediction(logit, coarse_logit, map_s16[:, 2:3], odds)
+        verdict = self.presence(logit, scores_s16, scores_s8, previous[:, 1:], verdicts, recalled)
+        return Prediction(logit, coarse_logit, map_s16[:, 2:3], *verdict)
 
     def segment(self, features: Tensors, links: Tensors, memory: Tensors) -> tuple[Tensor, Tensor]:
-        """A lost object takes more confidence to be found than a tracked one takes to be kept."""
+        """A mask in a new place takes more confidence than one that follows from the last."""
         found, settings = self.predict(features, links, memory), self.settings
         scale, shift = settings.calibration
         confidence = (scale * found.presence_logit.float() + shift).sigmoid()
-        tracked = _is_seen(Memory(*memory).history[:, :1])
+        tracked = (found.overlap > 0.1).float()
         needed = settings.find_confidence + tracked * (
             settings.keep_confidence - settings.find_confidence
         )

@@ -28,19 +28,23 @@ class Presence(nn.Module):
         previous: Tensor,
         verdicts: Tensor,
         recalled: Tensor,
-    ) -> Tensor:
-        """Scores and the previous mask are [B, C, HW]; `recalled` is [B, 2]."""
+    ) -> tuple[Tensor, Tensor]:
+        """Return those odds, and the candidate's share that the previous mask covers; [B, 1] each.
+
+        Scores and the previous mask are [B, C, HW]; `recalled` is [B, 2].
+        """
         logit = logit.detach().float()
         s8, s16 = candidate(logit)
+        coarse = mean(torch.cat([scores_s16.detach(), previous, verdicts.flatten(2)], 1), s16)
         evidence = [
-            mean(torch.cat([scores_s16.detach(), previous, verdicts.flatten(2)], 1), s16),
+            coarse,
             mean(scores_s8.detach(), s8),
             recalled.detach(),
             torch.tanh(_peak(logit).flatten(1) / 6),
             torch.tanh(torch.log(s8.sum(2) + 0.1) / 3 - 1),
             previous.amax(2),
         ]
-        return self.odds(F.relu(self.hidden(torch.cat(evidence, 1))))
+        return self.odds(F.relu(self.hidden(torch.cat(evidence, 1)))), coarse[:, 9:10]
 
 
 def candidate(logit: Tensor) -> tuple[Tensor, Tensor]:

@@ -29,9 +29,9 @@ class NarrowSettings(Settings):
     reach: int = 4
     follow_rate: float = 0.2
     calibration: tuple[float, float] = (1.0, 0.0)
-    keep_confidence: float = 0.3
-    find_confidence: float = 0.7
-    store_confidence: float = 0.95
+    keep_confidence: float = 0.4
+    find_confidence: float = 0.95
+    store_confidence: float = 0.99
     close_up: int = 256
 
     def __post_init__(self) -> None:

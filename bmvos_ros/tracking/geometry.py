@@ -34,7 +34,7 @@ class WorkingSize:
         return self.height + -self.height % _CELL, self.width + -self.width % _CELL
 
     @property
-    def corner(self) -> tuple[int, int]:
+    def _corner(self) -> tuple[int, int]:
         """Padding above and to the left, which gets the odd pixel."""
         return (-self.height % _CELL + 1) // 2, (-self.width % _CELL + 1) // 2
 
@@ -58,7 +58,7 @@ class WorkingSize:
         """
         x, y, columns, rows = cv2.boundingRect((margin > 0).view(np.uint8))
         stride = self.padded[0] / margin.shape[0]
-        top, left = self.corner
+        top, left = self._corner
         x0, x1, x_step, x_start = _span(x, columns, stride, left, self.width, width)
         y0, y1, y_step, y_start = _span(y, rows, stride, top, self.height, height)
         if not columns or x1 <= x0 or y1 <= y0:
@@ -72,10 +72,15 @@ class WorkingSize:
         )
         return patch, (x0, y0)
 
+    def peak(self, margin: np.ndarray) -> np.ndarray:
+        """Where `margin` is highest, as (x, y) in pixels of this size."""
+        cell = np.array(cv2.minMaxLoc(margin)[3])
+        return (cell + 0.5) * self.padded[0] / margin.shape[0] - self._corner[::-1]
+
     def _fit(self, picture: np.ndarray, interpolation: int) -> np.ndarray:
         if picture.shape[:2] != (self.height, self.width):
             picture = cv2.resize(picture, (self.width, self.height), interpolation=interpolation)
-        top, left = self.corner
+        top, left = self._corner
         bottom, right = self.padded[0] - self.height - top, self.padded[1] - self.width - left
         return cv2.copyMakeBorder(picture, top, bottom, left, right, cv2.BORDER_REFLECT_101)
 

@@ -2,18 +2,17 @@
 
 from dataclasses import dataclass, replace
 
-import cv2
 import numpy as np
 
 from bmvos_ros.engines import Engine, ObjectMemory
+from bmvos_ros.network.settings import NarrowSettings, Settings
 from bmvos_ros.tracking.geometry import WorkingSize
 from bmvos_ros.tracking.sightings import Sighting, paint
+from bmvos_ros.tracking.view import Look, View
 from bmvos_ros.tracking.window import ENTER, LEAVE, Place
 
 _SMALLEST_CLOSE_UP = 128
 _REFRESH_EVERY = 30  # Frames in a close-up between renewals of the whole-frame memory.
-# Where a lost small object is looked for, in turn: the n-th likeliest place, or the last one.
-_SEARCH_ORDER = (0, None, 0, 1, 2)
 
 
 @dataclass(frozen=True)
@@ -22,32 +21,29 @@ class Track:
     wide: ObjectMemory  # While there is a close-up, it only serves to search.
     close: ObjectMemory | None = None
     age: int = 0  # Frames in the close-up.
-    missed: int = 0  # Frames since the object was seen.
+    lost: bool = False
 
 
 class Pursuit:
     """Holds no object: tracks go in and new ones come out, so a failed step loses nothing."""
 
-    def __init__(self, model: Engine, size: WorkingSize, close_up: int) -> None:
-        self.size, self._wide = size, model.for_size(*size.padded)
-        side = min(close_up, min(size.padded) // 32 * 32)
-        self._side = side if side >= _SMALLEST_CLOSE_UP else 0
-        self._close = model.for_size(side, side) if self._side else model
-        self._close_size = WorkingSize(side, side)
+    def __init__(self, model: Engine, size: WorkingSize, settings: Settings) -> None:
+        narrow = isinstance(settings, NarrowSettings)  # `paper` gets none of our additions.
+        self._settings = (
+            settings if isinstance(settings, NarrowSettings) else NarrowSettings(close_up=0)
+        )
+        side = min(self._settings.close_up, min(size.padded) // 32 * 32)
+        self.size, self._side = size, side if side >= _SMALLEST_CLOSE_UP else 0
+        self._wide = View(model, size, narrow)
+        self._close = View(model, WorkingSize(side, side), narrow) if self._side else self._wide
 
     def start(self, frame: np.ndarray, labels: np.ndarray, wanted: list[int]) -> list[Track]:
-        masks = (self.size.fit_mask(labels == label) for label in wanted)
-        tracks = []
-        for label, wide in zip(
-            wanted, self._wide.start(self.size.fit_frame(frame), masks), strict=True
-        ):
-            mask = labels == label
-            track = Track(self._place(Sighting(mask, (0, 0), 1.0), frame), wide)
-            if track.place.extent < ENTER * self._side:
-                track = replace(
-                    track, wide=wide.unseen(), close=self._start_close(frame, mask, track)
-                )
-            tracks.append(track)
+        memories, tracks = self._wide.start(frame, (labels == label for label in wanted)), []
+        for label, memory in zip(wanted, memories, strict=True):
+            given = Sighting(labels == label, (0, 0), 1.0)
+            track = Track(self._place(given, frame), memory)
+            small = track.place.extent < ENTER * self._side
+            tracks.append(self._move_in(frame, track, given) if small else track)
         return tracks
 
     def advance(
@@ -56,117 +52,75 @@ class Pursuit:
         """Return the tracks after this frame, and a sighting for each object that is in it."""
         tracks, sightings = dict(tracks), {}
         for i, track in tracks.items():
-            if track.close and not track.missed:
-                tracks[i], seen = self._look_closely(frame, track, track.place)
-                if seen:
-                    sightings[i] = seen
-        searches = self._look_widely(frame, tracks, sightings)
-        for i, (margin, glimpse, memory) in searches.items():
-            track, seen = self._search(frame, tracks[i], margin, glimpse, memory)
-            if not seen:
+            if track.close and not track.lost:
+                tracks[i], seen = self._look_closely(frame, track, track.close, track.place)
+                sightings |= {i: seen} if seen else {}
+        rest = {i: track for i, track in tracks.items() if i not in sightings}
+        memories, areas = [t.wide for t in rest.values()], [t.place.area for t in rest.values()]
+        looks = dict(
+            zip(rest, self._wide.look(frame, memories, areas) if rest else (), strict=True)
+        )
+        for i in sorted(rest, key=lambda i: rest[i].lost or bool(rest[i].close)):
+            if rest[i].close:
+                track, seen = self._search(frame, rest[i], looks[i])
+            else:
+                track, seen = replace(rest[i], wide=looks[i].memory), looks[i].seen
+            if not (seen and track.lost and _is_taken(seen, sightings, frame)):
                 tracks[i] = track
-            elif (paint(sightings, frame.shape)[seen.region][seen.mask] > 0).mean() < 0.5:
-                tracks[i], sightings[i] = track, seen
+                sightings |= {i: seen} if seen else {}
         return {i: self._settle(frame, t, sightings.get(i)) for i, t in tracks.items()}, sightings
 
-    def _look_widely(
-        self, frame: np.ndarray, tracks: dict[int, Track], sightings: dict[int, Sighting]
-    ) -> dict[int, tuple[np.ndarray, Sighting | None, ObjectMemory]]:
-        """Update the large objects in place. For lost small ones, return what was found."""
-        ids, searches = [i for i in tracks if i not in sightings], {}
-        if not ids:
-            return {}
-        found = self._wide.step(self.size.fit_frame(frame), [tracks[i].wide for i in ids])
-        for i, margin, confidence, memory in zip(ids, *found, strict=True):
-            seen = _sighting(self.size, margin, confidence, frame, (0, 0))
-            if tracks[i].close:
-                searches[i] = margin, seen, memory
-                continue
-            tracks[i] = replace(tracks[i], wide=memory)
-            if seen:
-                sightings[i] = seen
-        return searches
-
     def _look_closely(
-        self, frame: np.ndarray, track: Track, place: Place
+        self, frame: np.ndarray, track: Track, memory: ObjectMemory, place: Place
     ) -> tuple[Track, Sighting | None]:
-        assert track.close
         rows, columns = place.window(self._side, self.size, frame)
-        part, size = frame[rows, columns], self._close_size
-        (margin,), (confidence,), (memory,) = self._close.step(size.fit_frame(part), [track.close])
-        seen = _sighting(size, margin, confidence, part, (int(columns.start), int(rows.start)))
-        return replace(track, close=memory), seen
+        area, corner = place.area * place.zoom(self._side) ** 2, (columns.start, rows.start)
+        (look,) = self._close.look(frame[rows, columns], [memory], [area], corner)
+        return replace(track, close=look.memory, lost=track.lost or not look.seen), look.seen
 
-    def _search(
-        self,
-        frame: np.ndarray,
-        track: Track,
-        margin: np.ndarray,
-        glimpse: Sighting | None,
-        memory: ObjectMemory,
-    ) -> tuple[Track, Sighting | None]:
-        """The whole frame suggests a place, and a close-up decides, unless the object has grown."""
+    def _search(self, frame: np.ndarray, track: Track, wide: Look) -> tuple[Track, Sighting | None]:
+        """The whole frame suggests a place, else the last one is tried, and a close-up decides."""
         assert track.close
         place = replace(track.place, velocity=np.zeros(2))
-        rank = _SEARCH_ORDER[track.missed % len(_SEARCH_ORDER)]
-        if glimpse and rank == 0:
-            place = self._place(glimpse, frame)
+        if wide.seen:
+            place = place.found_at(self._place(wide.seen, frame))
             if place.extent > LEAVE * self._side:
-                return Track(place, memory), glimpse
-            place = replace(place, extent=max(place.extent, track.place.extent))
-        elif rank is not None:
-            place = replace(place, centre=self._likeliest(margin, rank))
-        track, seen = self._look_closely(frame, replace(track, close=track.close.unseen()), place)
-        return replace(track, missed=track.missed + bool(seen)), seen
+                return Track(place, wide.memory, lost=True), wide.seen
+        elif wide.confidence > self._settings.keep_confidence:
+            place = replace(place, centre=self.size.peak(wide.margin))
+        return self._look_closely(frame, track, track.close.unseen(), place)
 
     def _settle(self, frame: np.ndarray, track: Track, seen: Sighting | None) -> Track:
         """Note where the object is, and begin or end its close-up."""
         if not seen:
-            return replace(track, missed=track.missed + 1)
-        if not self._side:
-            return track
+            return replace(track, lost=True)
         place = self._place(seen, frame)
-        if track.missed:
-            place = replace(place, extent=max(place.extent, track.place.extent))
-        else:
-            place = track.place.moved_to(place)
+        place = track.place.found_at(place) if track.lost else track.place.moved_to(place)
         track = Track(place, track.wide, track.close, track.age + 1 if track.close else 0)
-        if not track.close and place.extent < ENTER * self._side:
-            close = self._start_close(frame, seen.whole_mask(frame.shape), track)
-            return replace(track, wide=track.wide.unseen(), close=close.recalling(track.wide))
-        grown = place.extent > LEAVE * self._side
-        if track.close and (grown or track.age % _REFRESH_EVERY == 0):
-            mask = self.size.fit_mask(seen.whole_mask(frame.shape))
-            (wide,) = self._wide.start(self.size.fit_frame(frame), [mask])
+        if not track.close:
+            if place.extent < ENTER * self._side:
+                return self._move_in(frame, track, seen, lasting=track.wide)
+        elif (grown := place.extent > LEAVE * self._side) or track.age % _REFRESH_EVERY == 0:
+            (wide,) = self._wide.start(frame, [seen.whole_mask(frame.shape)])
             if grown:
                 return Track(place, wide.recalling(track.close))
             return replace(track, wide=wide.recalling(track.wide).unseen())
         return track
 
-    def _start_close(self, frame: np.ndarray, mask: np.ndarray, track: Track) -> ObjectMemory:
-        window, size = track.place.window(self._side, self.size, frame), self._close_size
-        return self._close.start(size.fit_frame(frame[window]), [size.fit_mask(mask[window])])[0]
+    def _move_in(
+        self, frame: np.ndarray, track: Track, seen: Sighting, lasting: ObjectMemory | None = None
+    ) -> Track:
+        window = track.place.window(self._side, self.size, frame)
+        (close,) = self._close.start(frame[window], [seen.whole_mask(frame.shape)[window]])
+        return Track(track.place, track.wide.unseen(), close.recalling(lasting or close))
 
     def _place(self, seen: Sighting, frame: np.ndarray) -> Place:
-        scale = self.size.width / frame.shape[1], self.size.height / frame.shape[0]
-        return Place.of_box(seen.box * np.tile(scale, 2))
-
-    def _likeliest(self, margin: np.ndarray, rank: int) -> np.ndarray:
-        """The place of the margin's highest peak, or of the next, `rank` times over."""
-        margin, stride = margin.copy(), self.size.padded[0] / margin.shape[0]
-        for _ in range(rank + 1):
-            peak = cv2.minMaxLoc(margin)[3]
-            cv2.circle(margin, peak, round(self._side / 6 / stride), (-np.inf,), cv2.FILLED)
-        return (np.array(peak) + 0.5) * stride - self.size.corner[::-1]
+        scale = np.array([self.size.width, self.size.height]) / frame.shape[1::-1]
+        first, last = seen.box.reshape(2, 2) * scale
+        area = np.count_nonzero(seen.mask) * scale.prod()
+        return Place((first + last) / 2, float(max(last - first)), float(area), np.zeros(2))
 
 
-def _sighting(
-    size: WorkingSize,
-    margin: np.ndarray,
-    confidence: float,
-    picture: np.ndarray,
-    corner: tuple[int, int],
-) -> Sighting | None:
-    patch, (x, y) = size.restore(margin, picture.shape[0], picture.shape[1])
-    seen = Sighting(patch, (corner[0] + x, corner[1] + y), float(confidence))
-    return seen if seen.mask.any() else None
+def _is_taken(seen: Sighting, others: dict[int, Sighting], frame: np.ndarray) -> bool:
+    """A lost object must not be found on a double that is tracked already."""
+    return bool((paint(others, frame.shape)[seen.region][seen.mask] > 0).mean() > 0.5)

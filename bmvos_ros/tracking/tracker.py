@@ -55,8 +55,8 @@ class Tracker:
                 f"working_size must be {MIN_WORKING_SIDE} to {MAX_WORKING_SIDE}, not {working_size}"
             )
         found = find_weights(model, weights, settings or {})
+        self._shorter_side, self._settings = working_size, found.checked_settings
         self._model = open_engine(found, device, engine, precision)
-        self._shorter_side, self._close_up = working_size, found.close_up
         self._start_empty()
 
     def _start_empty(self) -> None:
@@ -166,7 +166,7 @@ class Tracker:
         size = WorkingSize.for_frame(frame.shape[0], frame.shape[1], self._shorter_side)
         if self._pursuit and (self._pursuit.size == size or not all(e.prompt for e in entries)):
             return self._pursuit
-        pursuit = Pursuit(self._model, size, self._close_up)
+        pursuit = Pursuit(self._model, size, self._settings)
         restarted = [(entry, pursuit.start(*entry.prompt)[0]) for entry in entries if entry.prompt]
         for entry, track in restarted:
             entry.track = track

@@ -1,6 +1,6 @@
-"""The part of the frame that a close-up shows, and how it follows a small object."""
+"""Where an object is, and the part of the frame that a close-up of it shows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,26 +15,29 @@ _LEAD = 0.6  # How much of the last movement the window expects again.
 
 @dataclass(frozen=True)
 class Place:
-    """Where an object was last seen, in pixels of the working size."""
+    """In pixels of the working size. Sizes shrink slowly, since an object may be partly covered."""
 
     centre: np.ndarray
-    extent: float  # Its longer side. It shrinks slowly, since an object may be partly covered.
+    extent: float  # The longer side.
+    area: float
     velocity: np.ndarray
-
-    @classmethod
-    def of_box(cls, box: np.ndarray) -> "Place":
-        return cls((box[:2] + box[2:]) / 2, float(max(box[2:] - box[:2])), np.zeros(2))
 
     def moved_to(self, seen: "Place") -> "Place":
         extent = min(max(seen.extent, 0.97 * self.extent), 1.25 * self.extent)
-        return Place(seen.centre, extent, seen.centre - self.centre)
+        area = min(max(seen.area, 0.98 * self.area), 1.05 * self.area)
+        return Place(seen.centre, extent, area, seen.centre - self.centre)
+
+    def found_at(self, seen: "Place") -> "Place":
+        return replace(seen, extent=max(seen.extent, self.extent), area=max(seen.area, self.area))
 
     def window(self, side: int, size: WorkingSize, frame: np.ndarray) -> tuple[slice, slice]:
         """The rows and columns of the frame for a close-up of `side` pixels."""
-        span = min(max(self.extent / FILL, side / _MOST_ZOOM), side)
         full = np.array(frame.shape[1::-1])
-        zoom = full / (size.width, size.height)
-        length = np.clip(np.round(span * zoom), 1, full).astype(int)
-        aim = (self.centre + _LEAD * self.velocity) * zoom
+        scale = full / (size.width, size.height)
+        length = np.clip(np.round(side / self.zoom(side) * scale), 1, full).astype(int)
+        aim = (self.centre + _LEAD * self.velocity) * scale
         x, y = np.clip(np.round(aim - length / 2), 0, full - length).astype(int)
-        return slice(y, y + length[1]), slice(x, x + length[0])
+        return slice(int(y), y + length[1]), slice(int(x), x + length[0])
+
+    def zoom(self, side: int) -> float:
+        return min(max(FILL * side / self.extent, 1), _MOST_ZOOM)

@@ -15,6 +15,7 @@ from bmvos_ros.network.base import Network, Tensors
 from bmvos_ros.network.narrow import Features, NarrowNetwork, Prediction
 from bmvos_ros.training.clips import Clip
 from bmvos_ros.training.config import TrainingConfig
+from bmvos_ros.training.mistakes import with_blobs, with_leaks
 
 
 class ClipLoss(nn.Module):
@@ -55,7 +56,10 @@ class ClipLoss(nn.Module):
             if t == 1:
                 probability = torch.where(guided, _shrunk(masks[:, t], logit), probability)
             if self._config.augment:
-                probability = _with_mistakes(probability)
+                probability = with_blobs(probability)
+            if self._config.augment and isinstance(network, NarrowNetwork):
+                seen = Features(*by_frame[t])
+                probability = with_leaks(probability, logit, seen, 0.45 if t == 1 else 0.1)
             certain = probability.new_ones(len(probability), 1)
             *known, history = network.remember(by_frame[t], memory, probability, certain)
             memory = *known, torch.where(guided & (t == 1), history[:, :1], history)
@@ -139,14 +143,3 @@ def _cross_entropy(logit: Tensor, truth: Tensor, weight: Tensor | None = None) -
 
 def _shrunk(mask: Tensor, like: Tensor) -> Tensor:
     return F.avg_pool2d(mask, mask.shape[2] // like.shape[2])
-
-
-def _with_mistakes(probability: Tensor) -> Tensor:
-    """Add or erase blobs in some masks, so that the network learns not to repeat its errors."""
-    clips, device = len(probability), probability.device
-    noise = torch.randn(clips, 1, 7, 7, device=device)
-    field = F.interpolate(noise, probability.shape[2:], mode="bicubic")
-    chance = torch.rand(clips, 1, 1, 1, device=device)
-    added = (8 * (field - 1.4)).sigmoid() * (chance < 0.12)
-    erased = (8 * (field - 0.5)).sigmoid() * (chance > 0.88)
-    return torch.maximum(probability, added) * (1 - erased)

@@ -49,7 +49,7 @@ class Stage:
             bars = motion.random_pose(rng, centre, 1)
             self.layers.append(self._animate(things.bars(rng), bars, leaves=0.7))
 
-        if self.guided and not twinned and self._chance(0.18):
+        if self.guided and not twinned and self._chance(0.1):
             # Stills cannot turn round. A look-alike in frame 0 stands in for the other side.
             stand_in = things.cut_out(things.look_alike(rng, thing))
             stand_in.poses = self._only(range(1), [self._placed(stand_in, centre, 0.6)])

@@ -75,7 +75,7 @@ def plain_thing(rng: np.random.Generator) -> Layer:
 
 
 def with_cords(rng: np.random.Generator, layer: Layer) -> Layer:
-    """Add thin parts, which salient-object labels leave out. Most belong to the object."""
+    """Add thin parts, which salient-object labels leave out. Some only pass behind it."""
     assert layer.cutout is not None
     image, cutout = layer.photo.image.copy(), layer.cutout.copy()
     inside = np.argwhere(cutout)[:, ::-1]
@@ -88,7 +88,7 @@ def with_cords(rng: np.random.Generator, layer: Layer) -> Layer:
         points = rng.choice(inside) + along * reach + along * (1 - along) * bow
         cv2.polylines(drawn, [points.astype(np.int32)], False, (255,), width)
     image[drawn > cutout] = np.clip(colour, 0, 255)
-    if rng.random() < 0.75:
+    if rng.random() < 0.55:
         cutout |= drawn
     return replace(layer, photo=replace(layer.photo, image=image), cutout=cutout)
 
