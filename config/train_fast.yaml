@@ -13,3 +13,5 @@ frames: 5
 head_learning_rate: 0.0009
 encoder_learning_rate: 0.00007
 seed: 1
+settings: {calibration: [1.4, -1.5], keep_confidence: 0.3, find_confidence: 0.95,
+           store_confidence: 0.99, follow_rate: 0.1}

@@ -13,6 +13,7 @@ from bmvos_ros.network.matching import class_weights
 _ASSIGNMENT_SHARPNESS = 30.0
 _CLUSTERING_ROUNDS = 2
 _FAMILIAR = 0.8  # The cosine above which a view adds nothing.
+_MISTRUST = 0.25  # A view that resembles the other class is probably a leak.
 
 
 def summarise(keys: Tensor, mask: Tensor, count: int) -> Tensor:
@@ -38,8 +39,10 @@ def keep_newest(lasting: Tensor, running: Tensor, fixed: int, sure: Tensor) -> T
 
     The first `fixed` prototypes stay. The rest are a queue, and the oldest leaves.
     """
-    familiarity = (running @ lasting.transpose(2, 3)).amax(3, keepdim=True)
-    least, index = familiarity.min(2, keepdim=True)
+    own, other = (
+        (running @ known.transpose(2, 3)).amax(3, True) for known in (lasting, lasting.flip(1))
+    )
+    least, index = torch.maximum(own, other + _MISTRUST).min(2, keepdim=True)
     newest = running.gather(2, index.expand(-1, -1, -1, running.shape[3]))
     stored = torch.cat([lasting[:, :, :fixed], newest, lasting[:, :, fixed:-1]], 2)
     return torch.where(sure & (least < _FAMILIAR), stored, lasting)

@@ -27,9 +27,9 @@ class NarrowSettings(Settings):
     prototypes: int = 96
     kept_prototypes: int = 32
     reach: int = 4
-    follow_rate: float = 0.2
+    follow_rate: float = 0.1
     calibration: tuple[float, float] = (1.0, 0.0)
-    keep_confidence: float = 0.4
+    keep_confidence: float = 0.3
     find_confidence: float = 0.95
     store_confidence: float = 0.99
     close_up: int = 256

@@ -13,6 +13,7 @@ from bmvos_ros.tracking.window import ENTER, LEAVE, Place
 
 _SMALLEST_CLOSE_UP = 128
 _REFRESH_EVERY = 30  # Frames in a close-up between renewals of the whole-frame memory.
+_WORTH_A_LOOK = 0.1  # The whole frame's confidence from which a close-up checks its suggestion.
 
 
 @dataclass(frozen=True)
@@ -29,10 +30,7 @@ class Pursuit:
 
     def __init__(self, model: Engine, size: WorkingSize, settings: Settings) -> None:
         narrow = isinstance(settings, NarrowSettings)  # `paper` gets none of our additions.
-        self._settings = (
-            settings if isinstance(settings, NarrowSettings) else NarrowSettings(close_up=0)
-        )
-        side = min(self._settings.close_up, min(size.padded) // 32 * 32)
+        side = min(getattr(settings, "close_up", 0), min(size.padded) // 32 * 32)
         self.size, self._side = size, side if side >= _SMALLEST_CLOSE_UP else 0
         self._wide = View(model, size, narrow)
         self._close = View(model, WorkingSize(side, side), narrow) if self._side else self._wide
@@ -86,7 +84,7 @@ class Pursuit:
             place = place.found_at(self._place(wide.seen, frame))
             if place.extent > LEAVE * self._side:
                 return Track(place, wide.memory, lost=True), wide.seen
-        elif wide.confidence > self._settings.keep_confidence:
+        elif wide.confidence > _WORTH_A_LOOK:
             place = replace(place, centre=self.size.peak(wide.margin))
         return self._look_closely(frame, track, track.close.unseen(), place)
 
