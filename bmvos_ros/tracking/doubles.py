@@ -16,7 +16,9 @@ def without_doubles(
     """Return the cells that may belong to the object, or None if all may. Areas are in cells."""
     mask = margin > 0
     size = 1 + 2 * round(_JOINED * usual_area**0.5 / 2)
-    count, pieces = cv2.connectedComponents(cv2.dilate(mask.view(np.uint8), np.ones((size, size))))
+    count, pieces = cv2.connectedComponents(
+        cv2.dilate(mask.view(np.uint8), np.ones((size, size), np.uint8))
+    )
     if count <= 2:
         return None
     areas = np.bincount(pieces[mask], minlength=count)

@@ -55,9 +55,8 @@ class Pursuit:
                 sightings |= {i: seen} if seen else {}
         rest = {i: track for i, track in tracks.items() if i not in sightings}
         memories, areas = [t.wide for t in rest.values()], [t.place.area for t in rest.values()]
-        looks = dict(
-            zip(rest, self._wide.look(frame, memories, areas) if rest else (), strict=True)
-        )
+        looks = dict(zip(rest, self._wide.look(frame, memories, areas), strict=True))
+        # Those that are still tracked come first, and so keep their pixels from the lost.
         for i in sorted(rest, key=lambda i: rest[i].lost or bool(rest[i].close)):
             if rest[i].close:
                 track, seen = self._search(frame, rest[i], looks[i])

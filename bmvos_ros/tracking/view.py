@@ -35,6 +35,8 @@ class View:
         corner: tuple[int, int] = (0, 0),
     ) -> Iterator[Look]:
         """`areas` are the objects' usual ones, in this view. `corner` is the picture's."""
+        if not memories:
+            return
         pixels = math.prod(self._size.padded)
 
         def prune(index: int, margin: np.ndarray, previous: Previous) -> np.ndarray | None:

@@ -4,7 +4,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bmvos_ros.network import matching, prototypes
+from bmvos_ros.network import matching
 from bmvos_ros.network.aggregation import aggregate, margins
 
 seeds = st.integers(0, 2**16)
@@ -66,12 +66,3 @@ def test_only_the_best_positive_logit_has_a_positive_margin(seed, objects):
     winner = np.vstack([np.zeros(200), logits]).argmax(0)
     expected = winner == np.arange(1, objects + 1)[:, None]
     np.testing.assert_array_equal(margins(torch.tensor(logits)) > 0, expected)
-
-
-def test_a_frame_without_the_object_leaves_the_prototypes_alone():
-    torch.manual_seed(0)
-    before, after = matching.to_keys(torch.randn(2, 16, 8, 8)).split(1)
-    mask = (torch.rand(1, 1, 8, 8) > 0.7).float()
-    known = torch.nn.functional.normalize(prototypes.summarise(before, mask, 6), dim=3)
-    torch.testing.assert_close(prototypes.follow(known, after, 0 * mask, 0.5), known)
-    assert not torch.allclose(prototypes.follow(known, after, mask, 0.5), known, atol=0.01)

@@ -55,7 +55,9 @@ def overlap(weights, scene):
 
 
 def test_training_from_scratch_learns_and_resumes(configure, monkeypatch):
-    configure("train_fast", start_from=None, steps=60, head_learning_rate=0.004, reuse=2)
+    configure(
+        "train_fast", start_from=None, teacher=None, steps=60, head_learning_rate=0.004, reuse=2
+    )
     monkeypatch.setattr(loop, "_SAVE_EVERY", 20)
     real_forward, calls = ClipLoss.forward, []
 
