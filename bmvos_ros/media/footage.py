@@ -42,7 +42,8 @@ def open_footage(source: Path, exclude: Path | None = None) -> Footage:
     stream = container.streams.video[0]
     stream.codec_context.options = {"max_pixels": str(MAX_FRAME_PIXELS)}
     rate = stream.guessed_rate or DEFAULT_RATE_HZ
-    return Footage(_decode(container, source), stream.frames or None, rate)
+    exact_rate = Fraction(rate.numerator, rate.denominator)  # Newer PyAV has a type of its own.
+    return Footage(_decode(container, source), stream.frames or None, exact_rate)
 
 
 def _decode(

@@ -35,7 +35,7 @@ class Prediction(NamedTuple):
     coarse_logit: Tensor
     lasting_contrast: Tensor
     presence_logit: Tensor  # [B, 1]
-    overlap: Tensor  # With the previous mask; [B, 1].
+    continuity: Tensor  # See `Presence`.
 
 
 class NarrowNetwork(Network):
@@ -66,7 +66,8 @@ class NarrowNetwork(Network):
         """The head's mask and the odds that it is right, with the by-products that are trained."""
         seen, known = Features(*features), Memory(*memory)
         strength, chosen = links
-        previous = matching.class_weights(F.avg_pool2d(known.history[:, :1], 4))
+        last_mask = F.avg_pool2d(known.history[:, :1], 4)
+        previous = matching.class_weights(last_mask)
         votes = matching.transfer(strength**3, chosen, previous, "sum")
         lasting, _ = prototypes.match(known.lasting, seen.key)
         running, found = prototypes.match(known.running, seen.key)
@@ -79,16 +80,15 @@ class NarrowNetwork(Network):
         map_s16, map_s8 = _as_map(scores_s16, seen.skip_s16), _as_map(scores_s8, seen.skip_s8)
         logit, coarse_logit, verdicts = self.head(skips, map_s16, map_s8, known.history)
         recalled = 3 * torch.cat([found, found_fine], 1) - 2
-        verdict = self.presence(logit, scores_s16, scores_s8, previous[:, 1:], verdicts, recalled)
+        verdict = self.presence(logit, scores_s16, scores_s8, last_mask, verdicts, recalled)
         return Prediction(logit, coarse_logit, map_s16[:, 2:3], *verdict)
 
     def segment(self, features: Tensors, links: Tensors, memory: Tensors) -> tuple[Tensor, Tensor]:
-        """A mask in a new place takes more confidence than one that follows from the last."""
+        """A mask in a new place takes more confidence than one near the last."""
         found, settings = self.predict(features, links, memory), self.settings
         scale, shift = settings.calibration
         confidence = (scale * found.presence_logit.float() + shift).sigmoid()
-        tracked = (found.overlap > 0.1).float()
-        needed = settings.find_confidence + tracked * (
+        needed = settings.find_confidence + found.continuity * (
             settings.keep_confidence - settings.find_confidence
         )
         return presence.keep_if(confidence > needed, found.logit), confidence

@@ -7,6 +7,7 @@ from torch.nn import functional as F
 from bmvos_ros.network.narrow_head import VERDICTS
 
 _ABSENT_LOGIT = -16.0
+_NEAR = 5  # Cells of 16 pixels.
 
 
 class Presence(nn.Module):
@@ -29,22 +30,26 @@ class Presence(nn.Module):
         verdicts: Tensor,
         recalled: Tensor,
     ) -> tuple[Tensor, Tensor]:
-        """Return those odds, and the candidate's share that the previous mask covers; [B, 1] each.
+        """Return those odds, and the candidate's continuity; [B, 1] each.
 
-        Scores and the previous mask are [B, C, HW]; `recalled` is [B, 2].
+        Continuity is 1 on the previous mask, 2/3 near it, and 0 elsewhere.
+        Scores are [B, C, HW]; `previous` is a map at stride 16; `recalled` is [B, 2].
         """
         logit = logit.detach().float()
         s8, s16 = candidate(logit)
-        coarse = mean(torch.cat([scores_s16.detach(), previous, verdicts.flatten(2)], 1), s16)
+        near = F.max_pool2d(previous, 2 * _NEAR + 1, 1, _NEAR).flatten(2)
+        previous = previous.flatten(2)
         evidence = [
-            coarse,
+            mean(torch.cat([scores_s16.detach(), previous, verdicts.flatten(2)], 1), s16),
             mean(scores_s8.detach(), s8),
             recalled.detach(),
             torch.tanh(_peak(logit).flatten(1) / 6),
             torch.tanh(torch.log(s8.sum(2) + 0.1) / 3 - 1),
             previous.amax(2),
         ]
-        return self.odds(F.relu(self.hidden(torch.cat(evidence, 1)))), coarse[:, 9:10]
+        on, beside = (mean(previous, s16) > 0.1).float(), (mean(near, s16) > 0.3).float()
+        odds = self.odds(F.relu(self.hidden(torch.cat(evidence, 1))))
+        return odds, torch.maximum(on, beside * 2 / 3)
 
 
 def candidate(logit: Tensor) -> tuple[Tensor, Tensor]:

@@ -30,7 +30,7 @@ class NarrowSettings(Settings):
     follow_rate: float = 0.1
     calibration: tuple[float, float] = (1.0, 0.0)
     keep_confidence: float = 0.3
-    find_confidence: float = 0.95
+    find_confidence: float = 0.9
     store_confidence: float = 0.99
     close_up: int = 256
 

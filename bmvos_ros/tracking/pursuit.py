@@ -6,6 +6,7 @@ import numpy as np
 
 from bmvos_ros.engines import Engine, ObjectMemory
 from bmvos_ros.network.settings import NarrowSettings, Settings
+from bmvos_ros.tracking.doubles import is_scattered
 from bmvos_ros.tracking.geometry import WorkingSize
 from bmvos_ros.tracking.sightings import Sighting, paint
 from bmvos_ros.tracking.view import Look, View
@@ -13,7 +14,9 @@ from bmvos_ros.tracking.window import ENTER, LEAVE, Place
 
 _SMALLEST_CLOSE_UP = 128
 _REFRESH_EVERY = 30  # Frames in a close-up between renewals of the whole-frame memory.
-_WORTH_A_LOOK = 0.1  # The whole frame's confidence from which a close-up checks its suggestion.
+# The whole frame's confidence from which a close-up checks its suggestion. Only the whole frame
+# knows the object's doubles, so its doubts count, unless the object is too small for it to judge.
+_WORTH_A_LOOK, _WORTH_A_LOOK_IF_TINY, _TINY = 0.8, 0.1, 24
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,8 @@ class Pursuit:
         memories, tracks = self._wide.start(frame, (labels == label for label in wanted)), []
         for label, memory in zip(wanted, memories, strict=True):
             given = Sighting(labels == label, (0, 0), 1.0)
-            track = Track(self._place(given, frame), memory)
+            place = replace(self._place(given, frame), scattered=is_scattered(given.mask))
+            track = Track(place, memory)
             small = track.place.extent < ENTER * self._side
             tracks.append(self._move_in(frame, track, given) if small else track)
         return tracks
@@ -48,14 +52,15 @@ class Pursuit:
         self, frame: np.ndarray, tracks: dict[int, Track]
     ) -> tuple[dict[int, Track], dict[int, Sighting]]:
         """Return the tracks after this frame, and a sighting for each object that is in it."""
-        tracks, sightings = dict(tracks), {}
+        tracks = dict(tracks)
+        sightings: dict[int, Sighting] = {}
         for i, track in tracks.items():
             if track.close and not track.lost:
                 tracks[i], seen = self._look_closely(frame, track, track.close, track.place)
                 sightings |= {i: seen} if seen else {}
         rest = {i: track for i, track in tracks.items() if i not in sightings}
-        memories, areas = [t.wide for t in rest.values()], [t.place.area for t in rest.values()]
-        looks = dict(zip(rest, self._wide.look(frame, memories, areas), strict=True))
+        memories, places = [t.wide for t in rest.values()], [t.place for t in rest.values()]
+        looks = dict(zip(rest, self._wide.look(frame, memories, places), strict=True))
         # Those that are still tracked come first, and so keep their pixels from the lost.
         for i in sorted(rest, key=lambda i: rest[i].lost or bool(rest[i].close)):
             if rest[i].close:
@@ -71,8 +76,8 @@ class Pursuit:
         self, frame: np.ndarray, track: Track, memory: ObjectMemory, place: Place
     ) -> tuple[Track, Sighting | None]:
         rows, columns = place.window(self._side, self.size, frame)
-        area, corner = place.area * place.zoom(self._side) ** 2, (columns.start, rows.start)
-        (look,) = self._close.look(frame[rows, columns], [memory], [area], corner)
+        zoom, corner = place.zoom(self._side), (columns.start, rows.start)
+        (look,) = self._close.look(frame[rows, columns], [memory], [place], zoom, corner)
         return replace(track, close=look.memory, lost=track.lost or not look.seen), look.seen
 
     def _search(self, frame: np.ndarray, track: Track, wide: Look) -> tuple[Track, Sighting | None]:
@@ -83,7 +88,7 @@ class Pursuit:
             place = place.found_at(self._place(wide.seen, frame))
             if place.extent > LEAVE * self._side:
                 return Track(place, wide.memory, lost=True), wide.seen
-        elif wide.confidence > _WORTH_A_LOOK:
+        elif wide.confidence > (_WORTH_A_LOOK_IF_TINY if place.extent < _TINY else _WORTH_A_LOOK):
             place = replace(place, centre=self.size.peak(wide.margin))
         return self._look_closely(frame, track, track.close.unseen(), place)
 

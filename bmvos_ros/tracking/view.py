@@ -11,6 +11,7 @@ from bmvos_ros.engines.base import Previous
 from bmvos_ros.tracking.doubles import without_doubles
 from bmvos_ros.tracking.geometry import WorkingSize
 from bmvos_ros.tracking.sightings import Sighting
+from bmvos_ros.tracking.window import Place
 
 
 class Look(NamedTuple):
@@ -31,16 +32,18 @@ class View:
         self,
         picture: np.ndarray,
         memories: Sequence[ObjectMemory],
-        areas: Sequence[float],
+        places: Sequence[Place],
+        zoom: float = 1.0,
         corner: tuple[int, int] = (0, 0),
     ) -> Iterator[Look]:
-        """`areas` are the objects' usual ones, in this view. `corner` is the picture's."""
+        """`zoom` is this view's over the working size; `corner` is the picture's in the frame."""
         if not memories:
             return
         pixels = math.prod(self._size.padded)
 
         def prune(index: int, margin: np.ndarray, previous: Previous) -> np.ndarray | None:
-            return without_doubles(margin, areas[index] * margin.size / pixels, previous)
+            area = places[index].area * zoom**2 * margin.size / pixels
+            return without_doubles(margin, area, places[index].scattered, previous)
 
         frame = self._size.fit_frame(picture)
         found = self._engine.step(frame, memories, prune if self._prunes else None)

@@ -21,14 +21,16 @@ class Place:
     extent: float  # The longer side.
     area: float
     velocity: np.ndarray
+    scattered: bool = False  # The prompt was in several pieces.
 
     def moved_to(self, seen: "Place") -> "Place":
         extent = min(max(seen.extent, 0.97 * self.extent), 1.25 * self.extent)
         area = min(max(seen.area, 0.98 * self.area), 1.05 * self.area)
-        return Place(seen.centre, extent, area, seen.centre - self.centre)
+        return Place(seen.centre, extent, area, seen.centre - self.centre, self.scattered)
 
     def found_at(self, seen: "Place") -> "Place":
-        return replace(seen, extent=max(seen.extent, self.extent), area=max(seen.area, self.area))
+        extent, area = max(seen.extent, self.extent), max(seen.area, self.area)
+        return replace(seen, extent=extent, area=area, scattered=self.scattered)
 
     def window(self, side: int, size: WorkingSize, frame: np.ndarray) -> tuple[slice, slice]:
         """The rows and columns of the frame for a close-up of `side` pixels."""

@@ -30,6 +30,8 @@ class TrainingConfig(_Strict, frozen=True):
 
     model: Literal["fast", "accurate", "paper"] = "fast"
     start_from: str | None = None
+    average_with: str | None = None
+    average_shares: tuple[Share, Share] = (0.5, 0.5)
     new_parts: list[Literal["head", "presence"]] = []
     stills: list[str] = []
     backgrounds: list[str] = []
@@ -58,6 +60,8 @@ class TrainingConfig(_Strict, frozen=True):
             raise ValueError("name at least one folder of stills or videos")
         if self.distillation_weight and (self.model != "fast" or not self.stills):
             raise ValueError("distillation needs the fast model and stills")
+        if self.average_with and not self.start_from:
+            raise ValueError("average_with needs start_from")
         try:
             SETTINGS[self.model](**self.network_settings)
         except TypeError as error:

@@ -44,6 +44,17 @@ def initialise(
     network.load_state_dict(taken, strict=False)
 
 
+@torch.no_grad()
+def average_with(network: Network, relative: Weights, share: float) -> None:
+    """Move `share` of the way to `relative`. The presence layers stay: format 1 had none."""
+    ours = network.own_state()
+    for name, tensor in load_network(relative).own_state().items():
+        if name not in ours or tensor.shape != ours[name].shape:
+            raise InputError(f"{relative.path} is too unlike start_from to average with it")
+        if tensor.is_floating_point() and not name.startswith(("presence.", "head.verdicts.")):
+            ours[name].lerp_(tensor.to(ours[name]), share)
+
+
 def _start_dino_layers(network: AccurateNetwork, images: list[Tensor]) -> None:
     (cells,) = _public_cells(network, images)
     network.dino_standardise.train()(cells[..., None, None])

@@ -17,7 +17,7 @@ from bmvos_ros.network.weight_files import new_network, save_network
 from bmvos_ros.training.batches import Batches
 from bmvos_ros.training.clips import ClipMaker
 from bmvos_ros.training.config import TrainingConfig
-from bmvos_ros.training.initialisation import initialise
+from bmvos_ros.training.initialisation import average_with, initialise
 from bmvos_ros.training.loss import ClipLoss, images_of
 from bmvos_ros.training.optimiser import build_optimiser
 from bmvos_ros.training.photos import read_backgrounds, read_stills
@@ -36,9 +36,11 @@ def train(config: TrainingConfig, data: Path, out: Path, device_name: str) -> Pa
     run = RunFolder(out, config)
     with _process_group(device_name) as (rank, device):
         torch.manual_seed(config.seed + rank)
-        earlier = _named_weights(config.start_from, data)
+        earlier, relative = (
+            _named_weights(name, data) for name in (config.start_from, config.average_with)
+        )
         batches = Batches(_clip_maker(config, data, run, rank, device), config, rank, device)
-        _optimise(config, batches, earlier, run, rank, device)
+        _optimise(config, batches, earlier, relative, run, rank, device)
     return run.weights
 
 
@@ -46,6 +48,7 @@ def _optimise(
     config: TrainingConfig,
     batches: Batches,
     earlier: Weights | None,
+    relative: Weights | None,
     run: RunFolder,
     rank: int,
     device: torch.device,
@@ -65,6 +68,8 @@ def _optimise(
     else:
         images = (images_of(batches.make(n)).to(device) for n in range(_CALIBRATION_BATCHES))
         initialise(network, earlier, config.new_parts, images)
+        if relative:
+            average_with(network, relative, config.average_shares[0])
 
     scorer: nn.Module = ClipLoss(network, config)
     if distributed.is_initialized():
@@ -90,8 +95,10 @@ def _optimise(
             states = {"optimiser": optimiser.state_dict(), "schedule": schedule.state_dict()}
             run.save(states | {"network": network.own_state()}, log)
             save_network(network, run.weights)
-    if rank == 0 and done == config.steps:
-        save_network(network, run.weights)  # With today's `settings`.
+    if relative:
+        average_with(network, relative, config.average_shares[1])
+    if rank == 0:
+        save_network(network, run.weights)  # A finished run is saved with today's `settings`.
 
 
 def _clip_maker(

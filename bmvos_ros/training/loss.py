@@ -59,7 +59,9 @@ class ClipLoss(nn.Module):
                 probability = with_blobs(probability)
             if self._config.augment and isinstance(network, NarrowNetwork):
                 seen = Features(*by_frame[t])
-                probability = with_leaks(probability, logit, seen, 0.45 if t == 1 else 0.1)
+                share = 0.25 if t == 1 else 0.05
+                probability = with_leaks(probability, logit, seen, share)
+                probability = 1 - with_leaks(1 - probability, -logit, seen, share)  # Holes.
             certain = probability.new_ones(len(probability), 1)
             *known, history = network.remember(by_frame[t], memory, probability, certain)
             memory = *known, torch.where(guided & (t == 1), history[:, :1], history)

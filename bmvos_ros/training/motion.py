@@ -45,9 +45,10 @@ def glide(rng: np.random.Generator, start: Pose, frames: int, speed: float) -> l
 
 def long_before(rng: np.random.Generator, pose: Pose, side: int) -> Pose:
     """The same layer many seconds earlier."""
+    zoom = 0.7 if rng.random() < 0.25 else 0.35  # Things come close, and go far.
     return Pose(
         np.clip(pose.position + rng.normal(0, 0.2 * side, 2), 0.1 * side, 0.9 * side),
-        pose.shape + rng.normal(0, [0.35, 0.3, 0.15, 0.12]),
+        pose.shape + rng.normal(0, [zoom, 0.3, 0.15, 0.12]),
         rng.normal(0, rng.uniform(2, 10), pose.bend.shape),
         pose.mirrored != (rng.random() < 0.3),
         random_colour(rng, rng.uniform(0, 1)),

@@ -49,7 +49,10 @@ class Stage:
             bars = motion.random_pose(rng, centre, 1)
             self.layers.append(self._animate(things.bars(rng), bars, leaves=0.7))
 
-        if self.guided and not twinned and self._chance(0.1):
+        if self._chance(0.25):
+            self._cover_part_at_first(things, target.poses[0], cutout.extent)
+
+        if self.guided and not twinned and self._chance(0.2):
             # Stills cannot turn round. A look-alike in frame 0 stands in for the other side.
             stand_in = things.cut_out(things.look_alike(rng, thing))
             stand_in.poses = self._only(range(1), [self._placed(stand_in, centre, 0.6)])
@@ -93,6 +96,14 @@ class Stage:
             target.poses[gone.stop :] = motion.glide(
                 rng, back, self._length - gone.stop, self._speed
             )
+
+    def _cover_part_at_first(self, things: Things, pose: Pose | None, extent: float) -> None:
+        """What the first frame did not show must be recognised as the object's later."""
+        assert pose is not None
+        rng, scrap, size = self._rng, things.scrap(self._rng), extent * np.exp(pose.shape[0])
+        aside = pose.position + motion.direction(rng) * size * rng.uniform(0.25, 0.5)
+        scrap.poses = self._only(range(1), [motion.random_pose(rng, aside, size / scrap.extent)])
+        self.layers.append(scrap)
 
     def _absence(self) -> range:
         start = int(self._rng.integers(1, self._length - 1))

@@ -91,7 +91,7 @@ def test_frames_before_an_unreadable_one_are_kept(job, capsys):
         ("frames", ["--mask", "empty.png"], "is empty"),
         ("frames", ["--mask", "small.png"], "10x20 but the frame is 426x240"),
         ("frames", ["--weights", "text.mp4"], "not a bmvos_ros weights file"),
-        ("frames", ["--model", "paper"], "no weights are shipped"),
+        ("frames", ["--weights", "nowhere.safetensors"], "does not exist"),
         ("frames", ["--out", "text.mp4"], "not a folder"),
     ],
 )

@@ -21,10 +21,10 @@ from bmvos_ros.media.pictures import write_labels
 OUT_OF_MEMORY_IN_THE_DARK = """
 from bmvos_ros.engines.base import Engine
 step = Engine.step
-def fail(engine, frame, objects):
+def fail(engine, frame, *rest):
     if frame.max() == 1:
         raise MemoryError
-    return step(engine, frame, objects)
+    return step(engine, frame, *rest)
 Engine.step = fail
 """
 UNUSABLE_GPU = """

@@ -82,7 +82,7 @@ def test_identical_objects_that_pass_close_by_are_not_confused(tracker, shot, th
         assert found.centroid == pytest.approx(np.argwhere(labels == 1).mean(0)[::-1], abs=size / 8)
 
 
-@pytest.mark.parametrize("size", [40, 120])
+@pytest.mark.parametrize("size", [40, 60, 120])
 @pytest.mark.parametrize("both_tracked", [False, True])
 def test_a_double_is_not_taken_for_an_object_that_has_gone(tracker, shot, size, both_tracked):
     double = BALL, 650, 350, size

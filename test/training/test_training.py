@@ -55,9 +55,8 @@ def overlap(weights, scene):
 
 
 def test_training_from_scratch_learns_and_resumes(configure, monkeypatch):
-    configure(
-        "train_fast", start_from=None, teacher=None, steps=60, head_learning_rate=0.004, reuse=2
-    )
+    scratch = dict.fromkeys(["start_from", "average_with", "teacher"])
+    configure("train_fast", **scratch, steps=60, head_learning_rate=0.004, reuse=2)
     monkeypatch.setattr(loop, "_SAVE_EVERY", 20)
     real_forward, calls = ClipLoss.forward, []
 
@@ -91,6 +90,19 @@ def test_fine_tuning_changes_the_weights_and_still_tracks(configure, scene):
     configure("fine_tune", steps=10, settings={"find_confidence": 0.99})
     assert main(COMMAND) == 0
     assert find_weights(None, "run/fast.safetensors", {}).settings["find_confidence"] == 0.99
+
+
+def test_a_run_is_averaged_with_a_relative_before_and_after(configure):
+    path = find_weights("fast", None, {}).path
+    shipped = safetensors.torch.load_file(path)
+    with safetensors.safe_open(path, "pt") as file:
+        zeros = {name: 0 * tensor for name, tensor in shipped.items()}
+        safetensors.torch.save_file(zeros, "data/zeros.safetensors", file.metadata())
+    configure("fine_tune", average_with="zeros.safetensors", head_learning_rate=0, steps=1)
+    assert [main(COMMAND), main(COMMAND)] == [0, 0]
+    result = safetensors.torch.load_file("run/fast.safetensors")
+    for name, share in ("key.weight", 0.25), ("presence.odds.weight", 1):
+        torch.testing.assert_close(result[name], share * shipped[name])
 
 
 def test_accurate_starts_from_fast_and_stores_no_public_encoder(configure, scene):
@@ -154,6 +166,8 @@ def test_every_shipped_config_is_valid():
         ({"history": 1}, "another history"),
         ({"model": "paper"}, "cannot start from fast"),
         ({"start_from": "nowhere.safetensors"}, "does not exist"),
+        ({"start_from": None, "average_with": "fast"}, "needs start_from"),
+        ({"average_with": "accurate"}, "too unlike"),
         ({"new_parts": ["hed"]}, "hed"),
         ({"settings": {"reech": 3}}, "reech"),
     ],
