@@ -3,7 +3,7 @@ model: fast
 start_from: fast-2.safetensors
 average_with: fast-0.2.0.safetensors
 average_shares: [0.5, 0.3]
-teacher: accurate-2.safetensors
+teacher: accurate
 distillation_weight: 1.5
 stills: [stills/ecssd, stills/pennfudan, stills/coco, stills/ccp, stills/davis2017-challenge,
          labelled-imagenet]
