@@ -78,13 +78,11 @@ def main():
     mask = read_mask(arguments.davis / "Annotations/480p" / arguments.video / "00000.png")
     mask = cv2.resize(np.uint8(mask > 0), arguments.size, interpolation=cv2.INTER_NEAREST)
     thirds = mask * (1 + 3 * mask.cumsum() // (mask.sum() + 1)).reshape(mask.shape).astype(np.uint8)
-    small = mask * cv2.circle(0 * mask, np.argwhere(mask).mean(0)[::-1].astype(int), 20, 1, -1)
 
     runs = {
         "Tracker.step": lambda: python_step(frames, mask),
         "Tracker.step, 3 objects": lambda: python_step(frames, thirds),
         "Tracker.step, fp32": lambda: python_step(frames, mask, precision="fp32"),
-        "Tracker.step, small": lambda: python_step(frames, small),
         "Tracker.step, accurate": lambda: python_step(frames[:5], mask, model="accurate"),
         "Tracker.step, paper": lambda: python_step(frames[:5], mask, model="paper"),
         "bmvos track": lambda: command_line(frames, mask),
