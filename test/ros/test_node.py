@@ -35,10 +35,12 @@ def test_every_topic_agrees_with_python(robot, scene, tracker):
     assert robot.add(scene[0][1], ids=[1, 2]).success  # Both start from the same state.
     tracker.add(*scene[0])
     for frame, truth in scene[1:6]:
-        answer, expected = robot.show(frame), tracker.step(frame)
+        header, expected = robot.header(), tracker.step(frame)
+        robot.camera.publish(to_image(frame, header))  # Once: `show` would repeat a slow frame.
         assert robot.spin_until(
-            lambda stamp=answer.header.stamp: all(t[-1].header.stamp == stamp for t in topics)
+            lambda at=header.stamp: all(t[-1].header.stamp == at for t in [*topics, robot.answers])
         )
+        answer = robot.answers[-1]
         mask, centroid, labels, overlay, jpeg = (topic[-1] for topic in topics)
         np.testing.assert_array_equal(decode_mask(labels), expected.labels)
         np.testing.assert_array_equal(decode_mask(mask), 255 * (expected.labels == 1))
