@@ -4,17 +4,23 @@ project(bmvos_ros)
 find_package(ament_cmake REQUIRED)
 find_package(ament_cmake_python REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
+find_package(builtin_interfaces REQUIRED)
 find_package(geometry_msgs REQUIRED)
 find_package(sensor_msgs REQUIRED)
 find_package(std_msgs REQUIRED)
 
 rosidl_generate_interfaces(${PROJECT_NAME}
+  msg/Keypoint.msg
+  msg/KeypointArray.msg
+  msg/KeypointPrompt.msg
   msg/Prompt.msg
   msg/TrackedObject.msg
   msg/TrackedObjectArray.msg
   srv/AddObjects.srv
+  srv/FindObject.srv
   srv/RemoveObjects.srv
-  DEPENDENCIES geometry_msgs sensor_msgs std_msgs)
+  srv/SetKeypoints.srv
+  DEPENDENCIES builtin_interfaces geometry_msgs sensor_msgs std_msgs)
 
 # rosidl owns the Python package and its top __init__.py, so our modules are installed into it.
 ament_get_python_install_dir(python_dir)

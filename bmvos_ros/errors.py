@@ -1,5 +1,6 @@
 """The error that users can act on, and how programs report it."""
 
+import os
 import signal
 import sys
 from collections.abc import Callable
@@ -21,6 +22,7 @@ def one_line(error: Exception) -> str:
 
 def exit_status(program: str, run: Callable[[], int | None]) -> int:
     """Run a program's body. Bad input becomes one line and status 2; SIGTERM acts as Ctrl-C."""
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")  # Users cannot act on its notices.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         return run() or 0

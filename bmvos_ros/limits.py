@@ -5,6 +5,7 @@ from bmvos_ros.errors import InputError
 ENGINES = ("auto", "torch")
 PRECISIONS = ("auto", "fp32")
 MAX_ID = 255
+MAX_POINTS = 1000  # Clicks or keypoints, for one object.
 DEFAULT_WORKING_SIDE = 480
 MIN_WORKING_SIDE, MAX_WORKING_SIDE = 64, 1080
 MAX_FRAME_SIDE = 16_384

@@ -46,11 +46,13 @@ def start(context: LaunchContext) -> list[Action]:
     arguments = {name: given.get(name) or str(value) for name, value in defaults.items()}
 
     node = "/".join(filter(None, [given.get("namespace", "").strip("/"), topics.NODE_NAME]))
-    played = [*recording["topics"].values(), inputs.depth_info, prompts, "/tf", "/tf_static"]
+    marks = topics.keypoint_prompts_beside(prompts)
+    played = [*recording["topics"].values(), inputs.depth_info, prompts, marks, "/tf", "/tf_static"]
     # Discovery can take a whole announcement period, 3 s, and would lose the first frames.
     command = ["ros2", "bag", "play", bag, "--clock", "--delay", "4", "--rate", given["rate"]]
     command += ["--disable-keyboard-controls", "--topics", *sorted(set(filter(None, played)))]
-    command += ["--remap", f"{prompts}:=/{node}/apply_prompt"] * bool(prompts)
+    remaps = f"{prompts}:=/{node}/apply_prompt", f"{marks}:=/{node}/apply_keypoints"
+    command += ["--remap", *remaps] * bool(prompts)
     command += ["--loop"] * IfCondition(LaunchConfiguration("loop")).evaluate(context)
     player = ExecuteProcess(cmd=command, name="player", output="screen")
     waiter = ExecuteProcess(

@@ -97,7 +97,9 @@ def recorder(given: dict[str, str], cameras: dict[str, dict[str, str]]) -> Actio
         image = topics.with_transport(inputs["image"] or "image", transport)
         depth = inputs["depth"] or "depth"
         info = inputs["camera_info"] or topics.info_beside(image)
-        own = [f"{node}/{output}" for output in ("settings", "prompts", "objects")]
+        own = [
+            f"{node}/{output}" for output in ("settings", "prompts", "keypoint_prompts", "objects")
+        ]
         recorded |= {
             topics.below(namespace, t)
             for t in (image, info, depth, topics.info_beside(depth), *own)

@@ -4,12 +4,13 @@ import argparse
 import logging
 from collections.abc import Sequence
 
-from bmvos_ros.cli import demo, download, evaluate, inspect, label, migrate, track, train
+from bmvos_ros.cli import demo, download, evaluate, inspect, label, match, migrate, track, train
 from bmvos_ros.errors import exit_status
 
 _COMMANDS = {
     "demo": demo,
     "track": track,
+    "match": match,
     "inspect": inspect,
     "migrate": migrate,
     "evaluate": evaluate,

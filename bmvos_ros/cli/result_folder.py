@@ -73,7 +73,7 @@ def _writing_parts(
             "spatial_frame_id": report.spatial_frame_id,
             "objects": [vars(item) for item in report.objects],
         }
-        print(json.dumps(record), file=tracks)
+        print(json.dumps(record, default=vars), file=tracks)
         video.write(report.overlay)
 
     (folder / MASKS).mkdir()

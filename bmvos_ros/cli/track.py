@@ -21,10 +21,11 @@ from bmvos_ros.cli.options import (
 from bmvos_ros.cli.result_folder import OVERLAY, ResultFolder
 from bmvos_ros.cli.sources import Source, open_source
 from bmvos_ros.errors import InputError
-from bmvos_ros.media.pictures import read_mask
 from bmvos_ros.stream.offline import OfflineRun
+from bmvos_ros.stream.prompt_flags import add_prompt_flags, read_prompt_flags
 from bmvos_ros.stream.prompts import Prompt
 from bmvos_ros.stream.reports import Report
+from bmvos_ros.stream.requests import Request
 from bmvos_ros.stream.troubles import Troubles
 
 _SETTINGS = "model", "weights", "working_size", "target_frame", "depth_tolerance_ms"
@@ -33,14 +34,7 @@ _log = logging.getLogger(__name__)
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("source", type=Path, help="a folder of frames, a video, or a bag")
-    parser.add_argument(
-        "--mask",
-        type=Path,
-        help="the objects in the first frame (default: a bag's recorded prompts)",
-    )
-    parser.add_argument(
-        "--name", action="append", default=[], help="once per object, in order of id"
-    )
+    add_prompt_flags(parser)
     parser.add_argument("--out", type=Path, help="folder for masks, tracks and the overlay")
     parser.add_argument("--bag", type=Path, help="new bag for what the node would publish")
     add_overwrite_option(parser)
@@ -56,20 +50,23 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     if not (arguments.out or arguments.bag):
         raise InputError("give --out, --bag or both")
-    if arguments.name and not arguments.mask:
-        raise InputError("--name names the objects of --mask")
     if (
         arguments.out
         and arguments.bag
         and arguments.out.resolve().is_relative_to(arguments.bag.resolve())
     ):
         raise InputError("--out cannot be the folder of --bag, or in it")
-    inputs = filter(None, [arguments.source, arguments.mask, arguments.bag])
+    shown = [path for path in (arguments.mask, arguments.photo, arguments.photo_mask) if path]
+    inputs = filter(None, [arguments.source, *shown, arguments.keypoints, arguments.bag])
     folder = arguments.out and ResultFolder(arguments.out, arguments.overwrite, inputs)
-    prompt = arguments.mask and Prompt(read_mask(arguments.mask), arguments.name)
-    with open_source(arguments.source, chosen_topics(arguments), arguments.mask) as source:
+    prompt = read_prompt_flags(arguments)
+    with open_source(
+        arguments.source, chosen_topics(arguments), arguments.mask or arguments.photo_mask
+    ) as source:
         if not (prompt or source.recording.prompts):
-            raise InputError(f"give --mask; {arguments.source} holds no recorded prompts")
+            raise InputError(
+                f"give --mask, --box, --click or --photo; {arguments.source} has no prompts"
+            )
         follow(arguments, source, prompt or source.recording.prompts, folder, arguments.bag)
     print(*filter(None, [arguments.bag, arguments.out and arguments.out / OVERLAY]), sep="\n")
 
@@ -77,7 +74,7 @@ def run(arguments: argparse.Namespace) -> None:
 def follow(
     arguments: argparse.Namespace,
     source: Source,
-    prompts: Prompt | str,
+    prompts: Prompt | Request | str,
     folder: ResultFolder | None,
     bag_path: Path | None = None,
 ) -> None:
@@ -85,7 +82,9 @@ def follow(
     settings = dataclasses.replace(source.recording.settings, **given)
     tracker = open_tracker(arguments, settings)
     troubles = Troubles(_log.warning, math.inf)
-    offline = OfflineRun(tracker, source.recording.topics, settings, prompts, troubles.report)
+    offline = OfflineRun(
+        tracker, source.recording.topics, settings, prompts, troubles.report, arguments.device
+    )
     with contextlib.ExitStack() as stack:
         writers: list[Callable[[Report], None]] = []
         if bag_path:

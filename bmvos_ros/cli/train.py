@@ -16,8 +16,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     with needing_train_extra():
-        from bmvos_ros.training.config import TrainingConfig, read_config
+        from bmvos_ros.training.config import TrainingConfig, read_training_config
+        from bmvos_ros.training.keypoint_loop import train_correspondence
         from bmvos_ros.training.loop import train
 
-    config = read_config(arguments.config, TrainingConfig)
-    print(train(config, arguments.data, arguments.out, resolve_device(arguments.device)))
+    config = read_training_config(arguments.config)
+    places = arguments.data, arguments.out, resolve_device(arguments.device)
+    if isinstance(config, TrainingConfig):
+        print(train(config, *places))
+    else:
+        print(train_correspondence(config, *places))

@@ -16,6 +16,34 @@ def present_ids(labels: np.ndarray) -> list[int]:
     return [int(label) for label in np.flatnonzero(counts) if label]
 
 
+def check_frame(frame: np.ndarray, what: str = "frame") -> None:
+    if not isinstance(frame, np.ndarray):
+        raise InputError(f"a {what} must be a NumPy array, not {type(frame).__name__}")
+    if frame.dtype != np.uint8 or frame.ndim != 3 or frame.shape[2] != 3:
+        raise InputError(f"a {what} must be RGB uint8 HxWx3, not {frame.dtype} {frame.shape}")
+    check_frame_size(frame.shape[1], frame.shape[0], f"the {what}")
+
+
+def labels_of(frame: np.ndarray, mask: np.ndarray, what: str = "frame") -> np.ndarray:
+    """`to_labels` for a mask that must mark something in this frame."""
+    check_frame(frame, what)
+    labels = to_labels(mask)
+    size = f"{labels.shape[1]}x{labels.shape[0]}"
+    if labels.shape != frame.shape[:2]:
+        raise InputError(f"the mask is {size} but the {what} is {frame.shape[1]}x{frame.shape[0]}")
+    if not labels.any():
+        raise InputError(f"the {size} mask is empty")
+    return labels
+
+
+def one_object(frame: np.ndarray, mask: np.ndarray, what: str = "frame") -> np.ndarray:
+    """`labels_of` as bools, where there is no telling which of several objects is meant."""
+    labels = labels_of(frame, mask, what)
+    if (count := len(present_ids(labels))) > 1:
+        raise InputError(f"the {what}'s mask marks {count} objects, and must mark one")
+    return labels > 0
+
+
 def to_labels(mask: np.ndarray) -> np.ndarray:
     """Return HxW uint8 ids.
 

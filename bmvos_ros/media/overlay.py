@@ -23,10 +23,19 @@ class Drawable(Protocol):
     def box(self) -> tuple[int, int, int, int] | None: ...
 
 
+class NamedPoint(Protocol):
+    @property
+    def name(self) -> str: ...
+    @property
+    def x(self) -> float | None: ...
+    @property
+    def y(self) -> float | None: ...
+
+
 def draw_overlay(frame: np.ndarray, labels: np.ndarray, objects: Iterable[Drawable]) -> np.ndarray:
     """Tint, outline, centroid and name of each object in view; a list of the lost ones."""
     overlay = frame.copy()
-    line = max(1, round(min(labels.shape) / 300))
+    line = _line_width(frame)
     lost = 0
     for item in objects:
         colour = PALETTE[item.id].tolist()
@@ -48,6 +57,21 @@ def draw_overlay(frame: np.ndarray, labels: np.ndarray, objects: Iterable[Drawab
         cv2.drawMarker(overlay, centre, (255, 255, 255), cv2.MARKER_CROSS, 7 * line, line)
         _write(overlay, item.name, (x0, y0 - 4 * line), colour, line)
     return overlay
+
+
+def draw_keypoints(picture: np.ndarray, points: Iterable[NamedPoint], object_id: int) -> None:
+    """In place, in the object's colour."""
+    line, colour = _line_width(picture), PALETTE[object_id].tolist()
+    for point in points:
+        if point.x is not None and point.y is not None:
+            x, y = round(point.x), round(point.y)
+            _write(picture, point.name, (x + 5 * line, y - 3 * line), colour, line)
+            cv2.circle(picture, (x, y), 3 * line, (20, 20, 20), cv2.FILLED, cv2.LINE_AA)
+            cv2.circle(picture, (x, y), 2 * line, (255, 255, 255), cv2.FILLED, cv2.LINE_AA)
+
+
+def _line_width(picture: np.ndarray) -> int:
+    return max(1, round(min(picture.shape[:2]) / 300))
 
 
 def _write(

@@ -88,6 +88,16 @@ def read_mask(path: Path) -> np.ndarray:
         raise InputError(f"{path}: {error}") from error
 
 
+def read_cut_out(path: Path) -> np.ndarray | None:
+    """The opaque part of a picture that is partly transparent."""
+    image = _open(path)
+    if not ("A" in image.getbands() or "transparency" in image.info):
+        return None
+    opaque = np.asarray(image.convert("RGBA").getchannel("A")) > 127
+    # A screenshot's round corners do not mark an object.
+    return opaque if 0 < opaque.mean() < 0.95 else None
+
+
 def write_labels(path: Path, labels: np.ndarray) -> None:
     """Write a palette PNG whose pixel values are the ids."""
     image = Image.fromarray(labels)

@@ -9,6 +9,9 @@ from bmvos_ros.network.encoders import DinoEncoder
 from bmvos_ros.network.fast import HIDDEN_WIDTH, LOCAL_KEY_WIDTH, FastNetwork
 from bmvos_ros.network.settings import NarrowSettings
 
+_DINO_LAYERS = 8, 12
+_DINO_WIDTH = len(_DINO_LAYERS) * DinoEncoder.LAYER_WIDTH
+
 
 class AccurateNetwork(FastNetwork):
     architecture = "accurate"
@@ -16,11 +19,11 @@ class AccurateNetwork(FastNetwork):
 
     def __init__(self, settings: NarrowSettings, pretrained: bool = False) -> None:
         super().__init__(settings, pretrained)
-        self.dino = DinoEncoder(pretrained)
-        self.dino_standardise = nn.BatchNorm2d(DinoEncoder.WIDTH, affine=False, momentum=None)
-        self.dino_key = nn.Conv2d(DinoEncoder.WIDTH, 160, 1)
-        self.dino_hidden = nn.Conv2d(DinoEncoder.WIDTH, HIDDEN_WIDTH, 1)
-        self.dino_local = nn.Conv2d(DinoEncoder.WIDTH, LOCAL_KEY_WIDTH, 1)
+        self.dino = DinoEncoder(pretrained, _DINO_LAYERS)
+        self.dino_standardise = nn.BatchNorm2d(_DINO_WIDTH, affine=False, momentum=None)
+        self.dino_key = nn.Conv2d(_DINO_WIDTH, 160, 1)
+        self.dino_hidden = nn.Conv2d(_DINO_WIDTH, HIDDEN_WIDTH, 1)
+        self.dino_local = nn.Conv2d(_DINO_WIDTH, LOCAL_KEY_WIDTH, 1)
 
     def _describe_cells(self, column: Tensor, public: Tensors) -> Tensors:
         hidden, local, key = super()._describe_cells(column, ())

@@ -13,6 +13,7 @@ from bmvos_ros.network.settings import NarrowSettings, Settings
 FORMAT_VERSION = 2
 SETTINGS = {"fast": NarrowSettings, "accurate": NarrowSettings, "paper": Settings}
 MODELS = tuple(SETTINGS)
+CORRESPONDENCE = "correspondence"  # The keypoint matcher, which is not a tracker.
 _SHIPPED = Path(__file__).resolve().parents[1] / "weights"
 
 
@@ -35,9 +36,16 @@ class Weights:
 
 
 def find_weights(model: str | None, path: str | Path | None, overrides: dict[str, Any]) -> Weights:
-    """Describe the file at `path`, else the one shipped for `model` (default `fast`)."""
+    """Describe the tracker's file at `path`, else the one shipped for `model` (default `fast`)."""
     if model is not None and model not in MODELS:
         raise InputError(f"unknown model {model!r}; choose from {', '.join(MODELS)}")
+    weights = describe_weights(model, path)
+    if weights.architecture not in MODELS:
+        raise InputError(f"{weights.path} holds the {weights.architecture} model, not a tracker")
+    return Weights(weights.path, weights.architecture, weights.settings | overrides)
+
+
+def describe_weights(model: str | None, path: str | Path | None) -> Weights:
     file = Path(path).expanduser() if path else _SHIPPED / f"{model or 'fast'}.safetensors"
     if not file.is_file():
         raise InputError(f"weights file {file} does not exist")
@@ -46,7 +54,7 @@ def find_weights(model: str | None, path: str | Path | None, overrides: dict[str
         weights = _read_header(file)
     if model not in (None, weights.architecture):
         raise InputError(f"{file} holds the {weights.architecture} model, not {model}")
-    return Weights(file, weights.architecture, weights.settings | overrides)
+    return weights
 
 
 def _read_header(path: Path) -> Weights:
@@ -57,7 +65,7 @@ def _read_header(path: Path) -> Weights:
         settings = dict(json.loads(header["settings"]))
     except (safetensors.SafetensorError, OSError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"{path} is damaged or not a bmvos_ros weights file") from error
-    if version > FORMAT_VERSION or architecture not in MODELS:
+    if version > FORMAT_VERSION or architecture not in (*MODELS, CORRESPONDENCE):
         raise InputError(f"{path} needs a newer release of bmvos_ros")
     if (version, architecture) == (1, "fast"):
         # Its two thresholds become layers, which `network.migration` makes.

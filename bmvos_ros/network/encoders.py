@@ -48,12 +48,13 @@ class DenseNetEncoder(ImageNetEncoder):
 
 
 class DinoEncoder(ImageNetEncoder):
-    """DINOv2-small's eighth and last layers, joined, with its patches widened to 16 pixels."""
+    """Some of DINOv2-small's twelve layers, joined, with its patches widened to 16 pixels."""
 
-    WIDTH = 768
+    LAYER_WIDTH = 384
 
-    def __init__(self, pretrained: bool = False) -> None:
+    def __init__(self, pretrained: bool, layers: tuple[int, ...]) -> None:
         super().__init__()
+        self._layers = layers
         self.vit: Any = timm.create_model(
             "vit_small_patch14_reg4_dinov2.lvd142m", pretrained, patch_size=16, img_size=37 * 16
         )
@@ -65,11 +66,13 @@ class DinoEncoder(ImageNetEncoder):
         places = vit.pos_embed.unflatten(1, (37, 37)).permute(0, 3, 1, 2)
         places = F.interpolate(places, patches.shape[2:], mode="bicubic").to(patches.dtype)
         extra = torch.cat([vit.cls_token, vit.reg_token], 1).expand(image.shape[0], -1, -1)
-        middle = vit.blocks[:8](
-            torch.cat([extra, (patches + places).flatten(2).transpose(1, 2)], 1)
-        )
-        tokens = torch.cat([vit.norm(middle), vit.norm(vit.blocks[8:](middle))], 2)
-        return (tokens[:, vit.num_prefix_tokens :].transpose(1, 2).unflatten(2, patches.shape[2:]),)
+        tokens, kept = torch.cat([extra, (patches + places).flatten(2).transpose(1, 2)], 1), []
+        for number, block in enumerate(vit.blocks, 1):
+            tokens = block(tokens)
+            if number in self._layers:
+                kept.append(vit.norm(tokens))
+        cells = torch.cat(kept, 2)[:, vit.num_prefix_tokens :]
+        return (cells.transpose(1, 2).unflatten(2, patches.shape[2:]),)
 
 
 class MobileEncoder(ImageNetEncoder):

@@ -17,6 +17,7 @@ from bmvos_ros.network.catalogue import FORMAT_VERSION, SETTINGS, Weights
 from bmvos_ros.network.fast import FastNetwork
 from bmvos_ros.network.migration import presence_from_thresholds
 from bmvos_ros.network.paper import PaperNetwork
+from bmvos_ros.network.public_models import fetching
 
 NETWORKS: dict[str, Any] = {
     kind.architecture: kind for kind in (FastNetwork, AccurateNetwork, PaperNetwork)
@@ -24,11 +25,19 @@ NETWORKS: dict[str, Any] = {
 
 
 def save_network(network: Network, path: Path) -> None:
-    tensors = {name: _stored(name, tensor) for name, tensor in network.own_state().items()}
+    save_state(
+        network.own_state(), network.architecture, dataclasses.asdict(network.settings), path
+    )
+
+
+def save_state(
+    state: dict[str, Tensor], architecture: str, settings: dict[str, Any], path: Path
+) -> None:
+    tensors = {name: _stored(name, tensor) for name, tensor in state.items()}
     metadata = {
         "format_version": str(FORMAT_VERSION),
-        "architecture": network.architecture,
-        "settings": json.dumps(dataclasses.asdict(network.settings)),
+        "architecture": architecture,
+        "settings": json.dumps(settings),
     }
     partial = path.with_name(path.name + ".partial")
     partial.write_bytes(safetensors.torch.save(tensors, metadata))
@@ -37,33 +46,40 @@ def save_network(network: Network, path: Path) -> None:
 
 def load_network(weights: Weights) -> Network:
     """Downloads the model's public encoder, unless the file holds it or it is cached."""
-    foreign = f"{weights.path} does not hold weights of the {weights.architecture} model"
-    try:
-        tensors, settings = _read(weights)
-    except Exception as error:  # Unpickling a foreign file can raise anything.
-        raise InputError(foreign) from error
+    tensors, settings = read_state(weights)
     public = NETWORKS[weights.architecture].public_part
     fetched = bool(public) and not any(name.startswith(f"{public}.") for name in tensors)
     network = new_network(weights.architecture, settings, pretrained=fetched)
     wanted = network.own_state() if fetched else network.state_dict()
-    if _shapes(tensors) != _shapes(wanted):
-        raise InputError(foreign)
-    if not all(tensor.isfinite().all() for tensor in tensors.values()):
-        raise InputError(f"{weights.path} holds weights that are not finite")
+    check_state(tensors, wanted, weights)
     network.load_state_dict(tensors, strict=False)
     return network.eval().requires_grad_(False)
 
 
+def read_state(weights: Weights) -> tuple[dict[str, Tensor], dict[str, Any]]:
+    """The file's tensors, and its settings."""
+    try:
+        return _read(weights)
+    except Exception as error:  # Unpickling a foreign file can raise anything.
+        raise _foreign(weights) from error
+
+
+def check_state(tensors: dict[str, Tensor], wanted: dict[str, Tensor], weights: Weights) -> None:
+    if _shapes(tensors) != _shapes(wanted):
+        raise _foreign(weights)
+    if not all(tensor.isfinite().all() for tensor in tensors.values()):
+        raise InputError(f"{weights.path} holds weights that are not finite")
+
+
 def new_network(architecture: str, settings: dict[str, Any], pretrained: bool) -> Network:
     chosen = SETTINGS[architecture](**settings)
-    try:
+    with fetching(architecture):
         network: Network = NETWORKS[architecture](chosen, pretrained)
-    except OSError as error:
-        raise InputError(
-            f"{architecture} needs its encoder from huggingface.co, which cannot be reached; "
-            f"run `bmvos download {architecture}` once where it can"
-        ) from error
     return network
+
+
+def _foreign(weights: Weights) -> InputError:
+    return InputError(f"{weights.path} does not hold weights of the {weights.architecture} model")
 
 
 def _shapes(tensors: dict[str, Tensor]) -> dict[str, object]:

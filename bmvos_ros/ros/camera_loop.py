@@ -10,8 +10,10 @@ from bmvos_ros.ros.health import Health
 from bmvos_ros.ros.outputs import Outputs
 from bmvos_ros.stream.follower import Follower
 from bmvos_ros.stream.history import SECOND, Arrival, History
-from bmvos_ros.stream.prompts import Prompt
+from bmvos_ros.stream.keypoints import ObjectKeypoints
+from bmvos_ros.stream.prompts import Action, Prompt
 from bmvos_ros.stream.reporter import Reporter
+from bmvos_ros.stream.seeker import Seeker
 from bmvos_ros.stream.settings import Settings
 from bmvos_ros.stream.surroundings import Surroundings
 from bmvos_ros.stream.topics import CameraTopics, check_object_names
@@ -29,10 +31,13 @@ class CameraLoop:
         surroundings: Surroundings,
         outputs: Outputs,
         health: Health,
+        seeker: Seeker,
+        keypoints: ObjectKeypoints,
     ) -> None:
         self._outputs, self._health = outputs, health
         self._frames = History(settings.history_frames, settings.history_mib)
-        self.follower = Follower(tracker, self._frames, topics.image)
+        self.follower = Follower(tracker, self._frames, topics.image, keypoints)
+        self.seeker = seeker
         self._reporter = Reporter(surroundings, settings.wait_ms)
         self.first_prompt: Prompt | None = None
         self._next_number = 0
@@ -58,6 +63,9 @@ class CameraLoop:
         for prompt in self.follower.due_prompts():
             with self._surviving("refused a prompt"):
                 self.apply(prompt)
+        self.seeker.poll(self.follower, self.apply)
+        needed = self.seeker.oldest_frame, self.follower.oldest_frame
+        self._frames.keep_from = min((n for n in needed if n is not None), default=None)
         if self.follower.is_behind:
             with self._surviving("could not catch up"):
                 self.follower.catch_up()
@@ -68,11 +76,19 @@ class CameraLoop:
         return None if deadline is None else max(0, deadline - time.monotonic_ns()) / SECOND
 
     def apply(self, prompt: Prompt) -> Prompt:
-        if prompt.labels is not None:
+        if prompt.action in (Action.ADD, Action.RESERVE):
             check_object_names(prompt.names)
         return self._announce(self.follower.apply(prompt))
 
+    def reset(self) -> None:
+        self.follower.forget_waiting()
+        self.seeker.interrupt("the node was reset meanwhile")
+        self.first_prompt = None
+        if ids := list(self.follower.tracker.names):
+            self.apply(Prompt(None, ids=ids))
+
     def _announce(self, accepted: Prompt) -> Prompt:
+        self.seeker.note(accepted)
         names = self.follower.tracker.names
         self._health.objects = len(names)
         self._outputs.advertise(names.values())

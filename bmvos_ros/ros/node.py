@@ -12,6 +12,7 @@ from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackRet
 
 from bmvos_ros.errors import InputError, one_line
 from bmvos_ros.ros.camera_loop import CameraLoop
+from bmvos_ros.ros.clicks import Clicks
 from bmvos_ros.ros.conversion import is_installed
 from bmvos_ros.ros.health import Health
 from bmvos_ros.ros.models import Model, load_model
@@ -20,8 +21,11 @@ from bmvos_ros.ros.parameters import declare_parameters
 from bmvos_ros.ros.services import Services, read_mask_parameters
 from bmvos_ros.ros.subscriptions import Subscription
 from bmvos_ros.ros.worker import Worker
+from bmvos_ros.slow_work import Submit
 from bmvos_ros.stream import topics as names
-from bmvos_ros.stream.prompts import Prompt, read_bare_mask, read_prompt
+from bmvos_ros.stream.keypoints import ObjectKeypoints
+from bmvos_ros.stream.prompts import Prompt, read_bare_mask, read_keypoint_prompt, read_prompt
+from bmvos_ros.stream.seeker import Seeker
 from bmvos_ros.stream.settings import to_json
 from bmvos_ros.stream.surroundings import Surroundings
 from bmvos_ros.tracking import Tracker
@@ -39,6 +43,8 @@ class _Configured:
     outputs: Outputs
     services: Services
     first_prompt: Prompt | None
+    seeker: Seeker
+    keypoints: ObjectKeypoints
 
 
 class TrackerNode(LifecycleNode):
@@ -47,8 +53,9 @@ class TrackerNode(LifecycleNode):
     Spin it on a single-threaded executor.
     """
 
-    def __init__(self, name: str, worker: Worker) -> None:
+    def __init__(self, name: str, worker: Worker, submit: Submit) -> None:
         super().__init__(name)
+        self._submit = submit
         self._worker, self.settings = worker, declare_parameters(self)
         image = names.with_transport(
             self.resolve_topic_name("image"), self.settings.image_transport
@@ -103,8 +110,13 @@ class TrackerNode(LifecycleNode):
         self._health.engine = model.tracker.engine
         outputs = Outputs(self, self.settings.frame_prefix, to_json(self._topics, self.settings))
         services = Services(self, self._worker)
+        device, warn = self.settings.device, self._health.warnings.report
+        seeker, keypoints = (
+            Seeker(self._submit, device, warn),
+            ObjectKeypoints(warn, device, self._submit),
+        )
         self._configured = _Configured(
-            model, model.tracker.share(), outputs, services, first_prompt
+            model, model.tracker.share(), outputs, services, first_prompt, seeker, keypoints
         )
 
     def _activate(self) -> None:
@@ -112,7 +124,16 @@ class TrackerNode(LifecycleNode):
         assert held
         expect_depth = self._is_remapped("depth")
         surroundings = Surroundings(topics, self.settings, health.warnings.report, expect_depth)
-        loop = CameraLoop(held.tracker, topics, self.settings, surroundings, held.outputs, health)
+        loop = CameraLoop(
+            held.tracker,
+            topics,
+            self.settings,
+            surroundings,
+            held.outputs,
+            health,
+            held.seeker,
+            held.keypoints,
+        )
         loop.first_prompt, held.services.loop = held.first_prompt, loop
         self._worker.call(lambda: self._worker.turns.append(loop.turn))
         health.last_frame_s = time.monotonic()
@@ -132,8 +153,12 @@ class TrackerNode(LifecycleNode):
         for topic, kind, read in (
             ("~/add_mask", names.IMAGE, read_bare_mask),
             ("~/apply_prompt", names.PROMPT, read_prompt),
+            ("~/apply_keypoints", names.KEYPOINT_PROMPT, read_keypoint_prompt),
         ):
             self._listen(topic, kind, _PROMPT_QUEUE, partial(self._defer, loop, read))
+        clicks = Clicks(loop, held.outputs, self._worker, health.warnings.report)
+        for topic, kinds, receive in clicks.inputs():
+            self._listen(topic, kinds[0], _BURST_QUEUE, receive)
         self.get_logger().info(f"watching {topics.image} with the {health.engine} engine")
 
     def _deactivate(self) -> None:
@@ -144,6 +169,7 @@ class TrackerNode(LifecycleNode):
             self._worker.call(lambda: self._worker.turns.remove(loop.turn))
             held.first_prompt, held.services.loop = loop.first_prompt, None
             self._worker.call(loop.follower.catch_up_fully)
+            self._worker.call(lambda: loop.seeker.interrupt("the node was deactivated meanwhile"))
         self._health.last_frame_s = None
 
     def _clean_up(self) -> None:

@@ -9,7 +9,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from bmvos_ros.ros.conversion import is_installed, make_message, message_class
 from bmvos_ros.stream import topics
 from bmvos_ros.stream.messages import Messages
-from bmvos_ros.stream.prompts import Prompt
+from bmvos_ros.stream.prompts import Action, Prompt
 from bmvos_ros.stream.reports import Report
 
 _SMALL_DEPTH, _IMAGE_DEPTH = 10, 2
@@ -23,6 +23,9 @@ class Outputs:
         self._fixed = {name: kind for name, kind in topics.OUTPUTS.items() if is_installed(kind)}
         self._publishers: dict[str, Publisher] = {}
         self._prompts = self._create("prompts", topics.PROMPT, latched(_LATCHED_PROMPTS))
+        self._marks = self._create(
+            "keypoint_prompts", topics.KEYPOINT_PROMPT, latched(_LATCHED_PROMPTS)
+        )
         self._settings = self._create("settings", topics.STRING, latched(1))
         self._settings.publish(make_message(topics.STRING, data=settings))
         self.advertise([])
@@ -43,17 +46,20 @@ class Outputs:
         self._publishers["objects"].publish(self._messages.objects(report))
 
     def publish_the_rest(self, report: Report) -> None:
-        for output, message in self._messages.others(report, self._is_read):
+        for output, message in self._messages.others(report, self.is_read):
             self._publishers[output].publish(message)
 
     def publish_prompt(self, prompt: Prompt) -> None:
-        self._prompts.publish(self._messages.of_prompt(prompt))
+        if prompt.action is not Action.MARK:
+            self._prompts.publish(self._messages.of_prompt(prompt))
+        if prompt.marks:
+            self._marks.publish(self._messages.of_marks(prompt, prompt.marks))
 
     def close(self) -> None:
-        for publisher in self._prompts, self._settings, *self._publishers.values():
+        for publisher in self._prompts, self._marks, self._settings, *self._publishers.values():
             self._node.destroy_publisher(publisher)
 
-    def _is_read(self, output: str) -> bool:
+    def is_read(self, output: str) -> bool:
         return output in self._publishers and self._publishers[output].get_subscription_count() > 0
 
     def _create(self, output: str, kind: str, qos: QoSProfile) -> Publisher:

@@ -11,13 +11,23 @@ from rclpy.task import Future
 
 from bmvos_ros.errors import InputError
 from bmvos_ros.limits import MAX_ID
-from bmvos_ros.media.pictures import read_mask, read_picture
+from bmvos_ros.media.pictures import read_picture
 from bmvos_ros.msg import TrackedObject, TrackedObjectArray
 from bmvos_ros.ros.conversion import make_message
 from bmvos_ros.ros.process import ros_context
-from bmvos_ros.srv import AddObjects, RemoveObjects
+from bmvos_ros.srv import AddObjects, FindObject, RemoveObjects, SetKeypoints
 from bmvos_ros.stream.messages import Messages
+from bmvos_ros.stream.prompt_flags import (
+    add_photo_flags,
+    add_prompt_flags,
+    read_marks,
+    read_prompt_flags,
+)
+from bmvos_ros.stream.prompts import Marks, Prompt
+from bmvos_ros.stream.requests import Request
 from bmvos_ros.stream.topics import NODE_NAME, check_object_names
+
+_MESSAGES = Messages(make_message)
 
 
 def main() -> None:
@@ -32,15 +42,21 @@ def main() -> None:
 def _parser() -> argparse.ArgumentParser:
     common = argparse.ArgumentParser(add_help=False)
     common.add_argument("--node", default=NODE_NAME, help="the tracker (default: %(default)s)")
-    common.add_argument("--timeout", type=float, default=30, help="seconds (default: %(default)s)")
+    common.add_argument("--timeout", type=float, default=60, help="seconds (default: %(default)s)")
     parser = argparse.ArgumentParser(prog="target", description=__doc__)
     commands = parser.add_subparsers(dest="command", required=True)
-    add = commands.add_parser("add", parents=[common], help="start tracking what a mask marks")
-    add.add_argument("--mask", type=Path, required=True)
-    add.add_argument("--image", type=Path, help="what the mask marks (default: the newest frame)")
-    add.add_argument("--name", action="append", default=[], help="once per object")
+    add = commands.add_parser("add", parents=[common], help="start tracking objects")
+    add_prompt_flags(add)
+    add.add_argument("--image", type=Path, help="what is marked (default: the newest frame)")
     add.add_argument("--id", action="append", default=[], type=int, help="to correct an object")
     add.set_defaults(run=_add)
+    marks = commands.add_parser("keypoints", parents=[common], help="set an object's keypoints")
+    marks.add_argument("object", metavar="ID_OR_NAME")
+    marks.add_argument(
+        "keypoints", type=Path, metavar="FILE", help="on --photo, or the newest frame"
+    )
+    add_photo_flags(marks)
+    marks.set_defaults(run=_keypoints)
     remove = commands.add_parser("remove", parents=[common], help="stop tracking objects")
     remove.add_argument("objects", nargs="+", metavar="ID_OR_NAME")
     remove.set_defaults(run=_remove)
@@ -52,12 +68,49 @@ def _parser() -> argparse.ArgumentParser:
 
 def _add(node: Node, arguments: argparse.Namespace) -> None:
     check_object_names(arguments.name)
-    messages = Messages(make_message)
-    mask = messages.image(read_mask(arguments.mask), messages.header(0))
-    request = AddObjects.Request(mask=mask, names=arguments.name, ids=_ids(arguments.id))
-    if arguments.image:
-        request.image = messages.image(read_picture(arguments.image), mask.header)
-    _call(node, AddObjects, f"{arguments.node}/add_objects", request, arguments.timeout)
+    picture = read_picture(arguments.image) if arguments.image else None
+    wanted = read_prompt_flags(arguments, _ids(arguments.id), picture)
+    if wanted is None:
+        raise InputError("give --mask, --box, --click or --photo")
+    marks = wanted.marks
+    if isinstance(wanted, Prompt):
+        images = _MESSAGES.images(0, mask=wanted.labels, image=picture)
+        request = AddObjects.Request(names=wanted.names, ids=wanted.ids, **images)
+        object_id = _call(node, AddObjects, "add_objects", request, arguments).ids[0]
+        if marks and marks.picture is None:
+            marks = Marks(marks.points, picture, wanted.labels)
+    else:
+        is_on_another = marks is not None and marks.picture is not wanted.photo
+        request = _find_request(wanted, None if is_on_another else marks)
+        object_id = _call(node, FindObject, "find_object", request, arguments).id
+        marks = marks if is_on_another else None
+    if marks:
+        _set_keypoints(node, marks, arguments, id=object_id)
+
+
+def _find_request(wanted: Request, marks: Marks | None) -> FindObject.Request:
+    return FindObject.Request(
+        box=wanted.box or [],
+        clicks=_MESSAGES.points(wanted.clicks),
+        negative_clicks=_MESSAGES.points(wanted.negative_clicks),
+        name=wanted.name,
+        id=wanted.id,
+        **_MESSAGES.images(
+            0, image=wanted.picture, photo=wanted.photo, photo_mask=wanted.photo_mask
+        ),
+        **_MESSAGES.marking(Marks(marks.points if marks else {})),
+    )
+
+
+def _keypoints(node: Node, arguments: argparse.Namespace) -> None:
+    item = arguments.object
+    which = {"id": _ids([int(item)])[0]} if item.isdecimal() else {"name": item}
+    _set_keypoints(node, read_marks(arguments), arguments, **which)
+
+
+def _set_keypoints(node: Node, marks: Marks, arguments: argparse.Namespace, **which: Any) -> None:
+    request = SetKeypoints.Request(**which, **_MESSAGES.marking(marks))
+    _call(node, SetKeypoints, "set_keypoints", request, arguments)
 
 
 def _remove(node: Node, arguments: argparse.Namespace) -> None:
@@ -65,7 +118,7 @@ def _remove(node: Node, arguments: argparse.Namespace) -> None:
         ids=_ids([int(item) for item in arguments.objects if item.isdecimal()]),
         names=[item for item in arguments.objects if not item.isdecimal()],
     )
-    _call(node, RemoveObjects, f"{arguments.node}/remove_objects", request, arguments.timeout)
+    _call(node, RemoveObjects, "remove_objects", request, arguments)
 
 
 def _list(node: Node, arguments: argparse.Namespace) -> None:
@@ -97,12 +150,14 @@ def _connect(node: Node, service: Any, name: str, timeout_s: float) -> Any:
     return client
 
 
-def _call(node: Node, service: Any, name: str, request: Any, timeout_s: float) -> None:
+def _call(node: Node, service: Any, name: str, request: Any, arguments: argparse.Namespace) -> Any:
+    name, timeout_s = f"{arguments.node}/{name}", arguments.timeout
     client = _connect(node, service, name, timeout_s)
     reply = _wait(node, client.call_async(request), name, timeout_s)
     if not reply.success:
         raise InputError(reply.message)
     print(reply.message)
+    return reply
 
 
 def _wait(node: Node, future: Future, source: str, timeout_s: float) -> Any:

@@ -5,15 +5,18 @@ import math
 import time
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from bmvos_ros.correspondence import Keypoint, KeypointTracker
 from bmvos_ros.errors import InputError
 from bmvos_ros.media.encodings import decode_frame
 from bmvos_ros.media.exposure import Exposure
+from bmvos_ros.media.masks import one_object
 from bmvos_ros.stream.history import Arrival, History, in_seconds
-from bmvos_ros.stream.prompts import Prompt
+from bmvos_ros.stream.keypoints import ObjectKeypoints
+from bmvos_ros.stream.prompts import Action, Marks, Prompt
 from bmvos_ros.tracking import Result, Tracker
 from bmvos_ros.tracking.prompted import step_and_add
 
@@ -30,6 +33,7 @@ class Tracked:
     restarted: frozenset[int]  # Objects whose earlier positions came from another mask.
     step_s: float  # Time in the tracker.
     prompt: Prompt | None = None  # The one that was given with this frame, as accepted.
+    keypoints: dict[int, tuple[Keypoint, ...]] = field(default_factory=dict)  # By object.
 
 
 @dataclass
@@ -41,10 +45,13 @@ class _Behind:
 class Follower:
     """Another thread may append to `frames` and call `defer`."""
 
-    def __init__(self, tracker: Tracker, frames: History, topic: str) -> None:
+    def __init__(
+        self, tracker: Tracker, frames: History, topic: str, keypoints: ObjectKeypoints
+    ) -> None:
         self.tracker, self._frames, self._topic = tracker, frames, topic
+        self._keypoints = keypoints
+        self.last: Tracked | None = None
         self._exposure = Exposure()
-        self._current: Arrival | None = None  # The last frame tracked.
         self._steps = 0
         self._waiting: deque[tuple[Prompt, int]] = deque()
         self._behind: dict[int, _Behind] = {}
@@ -54,6 +61,15 @@ class Follower:
     @property
     def is_behind(self) -> bool:
         return bool(self._behind)
+
+    @property
+    def oldest_frame(self) -> int | None:
+        """The number of the first frame that a late mask has to catch up from."""
+        return min((item.number for item in self._behind.values()), default=None)
+
+    @property
+    def _current(self) -> Arrival | None:
+        return self.last.frame if self.last else None
 
     def decode(self, frame: Arrival) -> np.ndarray:
         return decode_frame(frame.message, self._exposure)
@@ -65,12 +81,17 @@ class Follower:
             prompt = prompt and self.apply(prompt)
             result = self.tracker.step(picture)
         else:
-            result, ids = step_and_add(self.tracker, picture, prompt.labels, prompt.names or None)
-            prompt = self._accepted(prompt.labels, ids, frame.stamp, picture, frame)
+            marks, points = self._prepare_marks(prompt, picture, frame, frame)
+            named = prompt.names or None, prompt.ids or None
+            result, ids = step_and_add(self.tracker, picture, prompt.labels, *named)
+            placed = replace(prompt, stamp=frame.stamp, picture=picture, marks=marks)
+            prompt = self._accepted(placed, ids, points, frame)
+        keypoints = self._keypoints.step(picture, result.labels)
         step_s = time.perf_counter() - began
-        self._current, self._steps = frame, self._steps + 1
+        self._steps += 1
         restarted, self._restarted = frozenset(self._restarted), set()
-        return Tracked(frame, picture, result, restarted, step_s, prompt)
+        self.last = Tracked(frame, picture, result, restarted, step_s, prompt, keypoints)
+        return self.last
 
     def defer(self, prompt: Prompt) -> None:
         """Queue a prompt that came by a topic, and so may have overtaken its frame."""
@@ -82,23 +103,64 @@ class Follower:
         self._waiting.clear()
 
     def due_prompts(self) -> Iterator[Prompt]:
-        while self._waiting and self._current:
-            prompt, last_step = self._waiting[0]
-            if prompt.after > self._current.stamp and self._steps < last_step:
-                return
-            self._waiting.popleft()
+        """In order, but keypoints come by a topic of their own, and may overtake their object."""
+        for entry in list(self._waiting) if self.last else ():
+            prompt, last_step = entry
+            if self.last and self._steps < last_step:
+                is_early = prompt.after > self.last.frame.stamp
+                if prompt.action is Action.MARK and (is_early or not self._object_of(prompt)):
+                    continue
+                if is_early:
+                    return
+            self._waiting.remove(entry)
             yield prompt
 
     def apply(self, prompt: Prompt) -> Prompt:
         """Return the prompt as a replay needs it: with its ids, names and picture."""
         if prompt.labels is not None:
             return self._add(prompt, prompt.labels)
-        names = self.tracker.names
-        ids = self.tracker.remove(*prompt.ids, *prompt.names)
-        for object_id in ids:
-            self._behind.pop(object_id, None)
-        after = self._current.stamp if self._current else 0
-        return Prompt(None, [names[i] for i in ids], ids, after=after)
+        if prompt.action is Action.REMOVE:
+            return self._remove(prompt)
+        prompt = prompt if prompt.reserves else self.pin_marks(prompt)
+        _, points = self._prepare_marks(prompt, None, None, self._current)
+        ids = list(prompt.ids)
+        if prompt.reserves:
+            ids = [self.tracker.reserve(next(iter(prompt.names), ""), *ids)]
+        return self._accepted(prompt, ids, points, self._current)
+
+    def locate(self, stamp: int, picture: np.ndarray | None) -> tuple[Arrival | None, np.ndarray]:
+        """The frame that a prompt marks, if it marks one, and its picture."""
+        frame = self.frame_at(stamp) if stamp or picture is not None else self._current
+        if picture is not None:
+            return frame, picture
+        if frame is None:
+            raise InputError(self._why_missing(stamp))
+        return frame, self._decode_past(frame)
+
+    def frame_at(self, stamp: int) -> Arrival | None:
+        frame = self._frames.nearest(stamp)
+        return frame if stamp and frame and frame.stamp == stamp else None
+
+    def mask_of(self, object_id: int, frame: Arrival | None) -> np.ndarray | None:
+        """Only the last frame's masks are kept."""
+        if not (object_id and self.last and self.last.frame is frame):
+            return None
+        mask = self.last.result.labels == object_id
+        return mask if mask.any() else None
+
+    def pin_marks(self, prompt: Prompt) -> Prompt:
+        """Fill in the object's id, and the frame and mask that its keypoints are on."""
+        assert prompt.marks
+        marks, object_id = prompt.marks, self._object_of(prompt)
+        if not object_id:
+            raise InputError(f"no object {[*prompt.ids, *prompt.names][0]!r} is being tracked")
+        if marks.points and marks.picture is None:
+            frame, picture = self.locate(0, None)
+            mask = self.mask_of(object_id, frame) if marks.mask is None else marks.mask
+            if mask is None or frame is None:
+                raise InputError("the object is not in view; send `image` with the keypoints")
+            marks = Marks(marks.points, picture, mask, frame.stamp)
+        return replace(prompt, ids=[object_id], marks=marks)
 
     def catch_up(self) -> None:
         """Take late masks one step towards the present, in strides that outrun the camera."""
@@ -108,8 +170,8 @@ class Follower:
         path = [f for f in self._frames.recent() if start < f.number <= present and not f.late]
         arrived = self._frames.count - self._count_at_catch_up
         self._count_at_catch_up = self._frames.count
-        stride = max(math.ceil(len(path) / max(first.steps_left, 1)), 1 + 2 * arrived)
-        frame = path[stride - 1] if stride <= len(path) else None
+        stride = max(math.ceil((present - start) / max(first.steps_left, 1)), 1 + 2 * arrived)
+        frame = next((f for f in path if f.number >= start + stride), None)
         reached = frame.number if frame else present
         group = [i for i, item in self._behind.items() if start <= item.number < reached]
         for object_id in group:
@@ -128,13 +190,9 @@ class Follower:
             self.catch_up()
 
     def _add(self, prompt: Prompt, labels: np.ndarray) -> Prompt:
-        picture, frame = prompt.picture, self._frames.nearest(prompt.stamp)
-        if not (prompt.stamp and frame and frame.stamp == prompt.stamp):
-            frame = self._current if picture is None and not prompt.stamp else None
-        if picture is None:
-            if frame is None:
-                raise InputError(self._why_missing(prompt.stamp))
-            picture = self._decode_past(frame)
+        frame, picture = self.locate(prompt.stamp, prompt.picture)
+        frame = prompt.frame or frame
+        marks, points = self._prepare_marks(prompt, picture, frame, self._current)
         ids = self.tracker.add(picture, labels, prompt.names or None, prompt.ids or None, late=True)
         if frame and self._current and frame.number < self._current.number:
             if not self._behind:
@@ -145,22 +203,53 @@ class Follower:
                 place.number = frame.number
         else:
             self._join(ids)
-        return self._accepted(labels, ids, frame.stamp if frame else 0, picture, self._current)
+        stamp = frame.stamp if frame else 0
+        placed = replace(prompt, stamp=stamp, picture=picture, marks=marks, frame=None)
+        return self._accepted(placed, ids, points, self._current)
+
+    def _remove(self, prompt: Prompt) -> Prompt:
+        names = self.tracker.names
+        ids = self.tracker.remove(*prompt.ids, *prompt.names)
+        for object_id in ids:
+            self._behind.pop(object_id, None)
+            self._keypoints.assign(object_id, None)
+        after = self._current.stamp if self._current else 0
+        return Prompt(None, [names[i] for i in ids], ids, after=after)
+
+    def _object_of(self, prompt: Prompt) -> int:
+        """0 if it is not being tracked."""
+        known = self.tracker.names.items()
+        return next((i for i, name in known if i in prompt.ids or name in prompt.names), 0)
+
+    def _prepare_marks(
+        self, prompt: Prompt, picture: np.ndarray | None, frame: Arrival | None, now: Arrival | None
+    ) -> tuple[Marks | None, KeypointTracker | None]:
+        """Keypoints with no picture of their own are on that of the prompt's mask."""
+        if (marks := prompt.marks) is None:
+            return None, None
+        if picture is not None and prompt.labels is not None:
+            mask = one_object(picture, prompt.labels)
+            if marks.picture is None:
+                marks = Marks(marks.points, picture, mask, frame.stamp if frame else 0)
+        is_frame = now is not None and (
+            now.stamp == marks.stamp != 0 or (now is frame and marks.picture is picture)
+        )
+        return marks, self._keypoints.prepare(marks, is_frame)
 
     def _accepted(
-        self,
-        labels: np.ndarray,
-        ids: list[int],
-        stamp: int,
-        picture: np.ndarray,
-        now: Arrival | None,
+        self, prompt: Prompt, ids: list[int], points: KeypointTracker | None, now: Arrival | None
     ) -> Prompt:
+        if prompt.marks:
+            self._keypoints.assign(ids[0], points)
         names = self.tracker.names
-        return Prompt(labels, [names[i] for i in ids], ids, stamp, picture, now.stamp if now else 0)
+        return replace(
+            prompt, names=[names[i] for i in ids], ids=ids, after=now.stamp if now else 0
+        )
 
     def _join(self, ids: list[int]) -> None:
         self.tracker.join(*ids)
         self._restarted.update(ids)
+        self._keypoints.forget(ids)
         for object_id in ids:
             self._behind.pop(object_id, None)
 

@@ -7,10 +7,15 @@ from typing import Any
 
 SECOND, MILLISECOND = 10**9, 10**6  # Times are whole nanoseconds.
 _LATEST = SECOND // 2  # A stamp further back than this is a jump, not a late message.
+_LONGEST_TRAIL = 12
 
 
 def stamp_of(message: Any) -> int:
-    return int(message.header.stamp.sec * SECOND + message.header.stamp.nanosec)
+    return nanoseconds(message.header.stamp)
+
+
+def nanoseconds(time: Any) -> int:
+    return int(time.sec * SECOND + time.nanosec)
 
 
 def in_seconds(stamp: int) -> str:
@@ -37,6 +42,9 @@ class History:
         self._lock = threading.Lock()
         self.newest: Arrival | None = None  # Never a late one.
         self.count = 0
+        # While this is a message's number, a few of those since are kept past the bounds.
+        self.keep_from: int | None = None
+        self._trail: list[Arrival] = []
 
     def append(self, message: Any, received: int) -> Arrival:
         stamp, newest = stamp_of(message), self.newest
@@ -53,7 +61,9 @@ class History:
             while len(kept) > self._most_messages or (
                 self._bytes > self._most_bytes and kept[0] is not arrival
             ):
-                self._bytes -= _size(kept.popleft())
+                self._bytes -= _size(kept[0])
+                self._trail.append(kept.popleft())
+            self._thin_trail()
         self.newest = newest if late else arrival
         self.count += 1
         return arrival
@@ -61,12 +71,23 @@ class History:
     def recent(self) -> list[Arrival]:
         """In order of arrival."""
         with self._lock:
-            return list(self._arrivals)
+            return [*self._trail, *self._arrivals]
 
     def nearest(self, stamp: int, received_since: int = 0) -> Arrival | None:
         """Of two that are as near, the later to arrive."""
         candidates = [item for item in reversed(self.recent()) if item.received >= received_since]
         return min(candidates, key=lambda item: abs(item.stamp - stamp), default=None)
+
+    def _thin_trail(self) -> None:
+        first = self.keep_from
+        trail = [item for item in self._trail if first is not None and item.number > first]
+        while len(trail) > _LONGEST_TRAIL:
+            gaps = [
+                after.number - before.number
+                for before, after in zip(trail, trail[2:], strict=False)
+            ]
+            del trail[1 + gaps.index(min(gaps))]
+        self._trail = trail
 
 
 def _size(arrival: Arrival) -> int:

@@ -1,7 +1,7 @@
 """Reports -> ROS messages, in the classes of whichever library will send or store them."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import cv2
@@ -10,7 +10,7 @@ import numpy as np
 from bmvos_ros.media.overlay import PALETTE
 from bmvos_ros.stream import topics
 from bmvos_ros.stream.history import SECOND
-from bmvos_ros.stream.prompts import Prompt
+from bmvos_ros.stream.prompts import Marks, Prompt
 from bmvos_ros.stream.reports import Observation, Report, Vector
 from bmvos_ros.tracking import State
 
@@ -18,7 +18,6 @@ from bmvos_ros.tracking import State
 Make = Callable[..., Any]
 
 _STATES = {State.LOST: 0, State.TRACKING: 1}
-_ADD_OBJECTS, _REMOVE_OBJECTS = 0, 1
 _ARROW, _SPHERE, _TEXT, _DELETE_ALL = 0, 2, 9, 3  # visualization_msgs/Marker
 _NOWHERE = math.nan, math.nan
 _SMALLEST_MARKER_M, _TEXT_HEIGHT_M = 0.02, 0.06
@@ -51,6 +50,8 @@ class Messages:
                 yield topic, self._stamped(item.centroid, self.header(frame.stamp))
             if item.position and wanted(topic := f"{item.name}/position"):
                 yield topic, self._stamped(item.position, spatial)
+            if item.keypoints and wanted(topic := f"{item.name}/keypoints"):
+                yield topic, self._keypoints(item, header, report.spatial_frame_id)
         if placed and spatial.frame_id and wanted("/tf"):
             frames = [self._object_frame(item, spatial) for item in placed]
             yield "/tf", self._make(topics.TF_MESSAGE, transforms=frames)
@@ -76,11 +77,31 @@ class Messages:
     def of_prompt(self, prompt: Prompt) -> Any:
         fields = {"header": self.header(prompt.after), "names": list(prompt.names)}
         fields["ids"] = np.array(prompt.ids, np.uint8)
-        if prompt.labels is None or prompt.picture is None:
-            return self._make(topics.PROMPT, action=_REMOVE_OBJECTS, **fields)
-        marked = self.header(prompt.stamp)
-        mask, image = (self.image(pixels, marked) for pixels in (prompt.labels, prompt.picture))
-        return self._make(topics.PROMPT, action=_ADD_OBJECTS, mask=mask, image=image, **fields)
+        fields |= self.images(prompt.stamp, mask=prompt.labels, image=prompt.picture)
+        return self._make(topics.PROMPT, action=int(prompt.action), **fields)
+
+    def of_marks(self, prompt: Prompt, marks: Marks) -> Any:
+        header, fields = self.header(prompt.after), self.marking(marks)
+        return self._make(topics.KEYPOINT_PROMPT, header=header, id=prompt.ids[0], **fields)
+
+    def marking(self, marks: Marks) -> dict[str, Any]:
+        """The fields that `SetKeypoints` and `KeypointPrompt` share."""
+        fields = {
+            "keypoint_names": [*marks.points],
+            "keypoints": self.points(marks.points.values()),
+        }
+        return fields | self.images(marks.stamp, image=marks.picture, mask=marks.mask)
+
+    def images(self, stamp: int, **pictures: np.ndarray | None) -> dict[str, Any]:
+        """Those that are given."""
+        given = {name: pixels for name, pixels in pictures.items() if pixels is not None}
+        return {
+            name: self.image(pixels.view(np.uint8), self.header(stamp))
+            for name, pixels in given.items()
+        }
+
+    def points(self, pixels: Iterable[Sequence[float]]) -> list[Any]:
+        return [self._point(tuple(map(float, pixel))) for pixel in pixels]
 
     def header(self, stamp: int, frame_id: str = "") -> Any:
         time = self._make(
@@ -143,6 +164,24 @@ class Messages:
             velocity=self._vector(item.velocity),
         )
 
+    def _keypoints(self, item: Observation, header: Any, spatial_frame_id: str) -> Any:
+        keypoints = [
+            self._make(
+                "bmvos_ros/msg/Keypoint",
+                name=point.name,
+                visible=point.visible,
+                confidence=point.confidence,
+                pixel=self._point(
+                    _NOWHERE if point.x is None or point.y is None else (point.x, point.y)
+                ),
+                position_valid=point.position is not None,
+                position=self._point(point.position),
+            )
+            for point in item.keypoints
+        ]
+        fields = {"id": item.id, "keypoints": keypoints, "spatial_frame_id": spatial_frame_id}
+        return self._make(topics.KEYPOINTS, header=header, **fields)
+
     def _object_frame(self, item: Observation, header: Any) -> Any:
         transform = self._make(
             "geometry_msgs/msg/Transform", translation=self._vector(item.position)
@@ -186,6 +225,19 @@ class Messages:
                 )
             size = 0.0, 0.0, _TEXT_HEIGHT_M
             yield self._marker(item, header, "name", 1.0, size, tip, type=_TEXT, text=item.name)
+            yield from self._keypoint_markers(item, header)
+
+    def _keypoint_markers(self, item: Observation, header: Any) -> Iterator[Any]:
+        dot, letters = (_SMALLEST_MARKER_M,) * 3, (0.0, 0.0, _TEXT_HEIGHT_M / 2)
+        for point in item.keypoints:
+            if at := point.position:
+                yield self._marker(
+                    item, header, f"keypoint/{point.name}", 1.0, dot, at, type=_SPHERE
+                )
+                part = f"keypoint_name/{point.name}"
+                yield self._marker(
+                    item, header, part, 1.0, letters, at, type=_TEXT, text=point.name
+                )
 
     def _marker(
         self,

@@ -8,8 +8,8 @@ import numpy as np
 from bmvos_ros.stream.follower import Tracked
 from bmvos_ros.stream.history import MILLISECOND, Arrival
 from bmvos_ros.stream.motion import Motion
-from bmvos_ros.stream.placement import Placement, place
-from bmvos_ros.stream.reports import Observation, Report, Vector
+from bmvos_ros.stream.placement import Placement, place, place_keypoint
+from bmvos_ros.stream.reports import Observation, PlacedKeypoint, Report, Vector
 from bmvos_ros.stream.shape import measure_shape
 from bmvos_ros.stream.surroundings import Surroundings, Viewpoint
 from bmvos_ros.tracking import State, TrackedObject
@@ -90,8 +90,15 @@ class Reporter:
     def _observe(
         self, tracked: Tracked, item: TrackedObject, view: Viewpoint | None
     ) -> Observation:
+        keypoints = tuple(
+            PlacedKeypoint(
+                **vars(point),
+                position=_vector(place_keypoint(point, tracked.result.labels, item.id, view)),
+            )
+            for point in tracked.keypoints.get(item.id, ())
+        )
         if item.centroid is None:
-            return Observation(**vars(item))
+            return Observation(**vars(item), keypoints=keypoints)
         shape = measure_shape(tracked.result.labels, item)
         placed = place(item.centroid, shape, view) if view else Placement()
         in_image, in_space = (Motion(), Motion()) if tracked.frame.late else self._motions[item.id]
@@ -106,6 +113,7 @@ class Reporter:
             position=_vector(position),
             extent=_vector(placed.extent),
             velocity=None if position is None else _vector(in_space.update(stamp, position)),
+            keypoints=keypoints,
         )
 
 

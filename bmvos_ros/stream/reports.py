@@ -5,11 +5,17 @@ from functools import cached_property
 
 import numpy as np
 
-from bmvos_ros.media.overlay import draw_overlay
+from bmvos_ros.correspondence import Keypoint
+from bmvos_ros.media.overlay import draw_keypoints, draw_overlay
 from bmvos_ros.stream.follower import Tracked
 from bmvos_ros.tracking import TrackedObject
 
 Vector = tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class PlacedKeypoint(Keypoint):
+    position: Vector | None = None
 
 
 @dataclass(frozen=True)
@@ -24,6 +30,7 @@ class Observation(TrackedObject):
     position: Vector | None = None
     extent: Vector | None = None
     velocity: Vector | None = None
+    keypoints: tuple[PlacedKeypoint, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,4 +42,7 @@ class Report:
 
     @cached_property
     def overlay(self) -> np.ndarray:
-        return draw_overlay(self.tracked.picture, self.tracked.result.labels, self.objects)
+        overlay = draw_overlay(self.tracked.picture, self.tracked.result.labels, self.objects)
+        for item in self.objects:
+            draw_keypoints(overlay, (point for point in item.keypoints if point.visible), item.id)
+        return overlay

@@ -10,6 +10,7 @@ NODE_NAME = "bmvos"
 IMAGE, COMPRESSED_IMAGE = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
 CAMERA_INFO, TF_MESSAGE = "sensor_msgs/msg/CameraInfo", "tf2_msgs/msg/TFMessage"
 OBJECTS, PROMPT = "bmvos_ros/msg/TrackedObjectArray", "bmvos_ros/msg/Prompt"
+KEYPOINTS, KEYPOINT_PROMPT = "bmvos_ros/msg/KeypointArray", "bmvos_ros/msg/KeypointPrompt"
 POINT, STRING = "geometry_msgs/msg/PointStamped", "std_msgs/msg/String"
 
 # Names are below the node's, but for /tf.
@@ -22,13 +23,14 @@ OUTPUTS = {
     "detections": "vision_msgs/msg/Detection2DArray",
     "/tf": TF_MESSAGE,
 }
-OBJECT_OUTPUTS = {"mask": IMAGE, "centroid": POINT, "position": POINT}
+OBJECT_OUTPUTS = {"mask": IMAGE, "centroid": POINT, "position": POINT, "keypoints": KEYPOINTS}
 
 _TOKEN = re.compile(r"(?!.*__)[A-Za-z][A-Za-z0-9_]{0,63}")
 _TRANSPORT = re.compile(r"/compressed(Depth)?$")
 _RESERVED = (
     *OUTPUTS,
     *("add_objects", "remove_objects", "reset", "add_mask", "apply_prompt", "prompts", "settings"),
+    *("find_object", "set_keypoints", "apply_keypoints", "keypoint_prompts", "overlay_mouse_left"),
 )
 
 
@@ -55,6 +57,10 @@ def info_beside(image_topic: str) -> str:
     if base.endswith("/image/data"):  # As the RealSense SDK records.
         return base.removesuffix("image/data") + "info/camera_info"
     return re.sub(r"[^/]*$", "camera_info", base, count=1)
+
+
+def keypoint_prompts_beside(prompts: str) -> str:
+    return prompts and prompts.removesuffix("prompts") + "keypoint_prompts"
 
 
 def without_transport(topic: str) -> str:

@@ -14,9 +14,8 @@ from bmvos_ros.limits import (
     DEFAULT_WORKING_SIDE,
     MAX_WORKING_SIDE,
     MIN_WORKING_SIDE,
-    check_frame_size,
 )
-from bmvos_ros.media.masks import present_ids, to_labels
+from bmvos_ros.media.masks import check_frame, labels_of, present_ids
 from bmvos_ros.network.catalogue import find_weights
 from bmvos_ros.tracking.geometry import WorkingSize
 from bmvos_ros.tracking.pursuit import Pursuit, Track
@@ -94,13 +93,8 @@ class Tracker:
 
         `step` leaves a `late` mask aside until `join`, so that it can `catch_up` first.
         """
-        _check_frame(frame)
-        labels = to_labels(mask)
-        if labels.shape != frame.shape[:2]:
-            raise InputError(f"the mask is {_size_of(labels)} but the frame is {_size_of(frame)}")
+        labels = labels_of(frame, mask)
         present = present_ids(labels)
-        if not present:
-            raise InputError(f"the {_size_of(labels)} mask is empty")
         objects = self._roster.propose(present, ids, names)
         tracks = self._pursuit_for(frame).start(frame, labels, present)
         self._roster.enrol(objects)
@@ -109,6 +103,12 @@ class Tracker:
             self._late.pop(object_id, None)
             (self._late if late else self._live)[object_id] = _Entry(track, (*kept, [label]))
         return list(objects)
+
+    def reserve(self, name: str = "", object_id: int | None = None) -> int:
+        """List an object that has no mask yet, and return its id. It is lost until it is added."""
+        objects = self._roster.propose([1], None if object_id is None else [object_id], [name])
+        self._roster.enrol(objects)
+        return next(iter(objects))
 
     def step(self, frame: np.ndarray) -> Result:
         """Find every object in the next frame."""
@@ -150,7 +150,7 @@ class Tracker:
     def _advance(
         self, frame: np.ndarray, entries: dict[int, _Entry], ids: Sequence[int]
     ) -> dict[int, Sighting]:
-        _check_frame(frame)
+        check_frame(frame)
         tracks, sightings = self._pursuit_for(frame).advance(
             frame, {i: entries[i].track for i in ids}
         )
@@ -172,15 +172,3 @@ class Tracker:
             entry.track = track
         self._pursuit = pursuit
         return pursuit
-
-
-def _size_of(picture: np.ndarray) -> str:
-    return f"{picture.shape[1]}x{picture.shape[0]}"
-
-
-def _check_frame(frame: np.ndarray) -> None:
-    if not isinstance(frame, np.ndarray):
-        raise InputError(f"a frame must be a NumPy array, not {type(frame).__name__}")
-    if frame.dtype != np.uint8 or frame.ndim != 3 or frame.shape[2] != 3:
-        raise InputError(f"a frame must be RGB uint8 HxWx3, not {frame.dtype} {frame.shape}")
-    check_frame_size(frame.shape[1], frame.shape[0])

@@ -1,5 +1,6 @@
 """The files that describe a training run and a labelling job."""
 
+import contextlib
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -73,6 +74,16 @@ class TrainingConfig(_Strict, frozen=True):
         return self.settings | {"top_k": self.top_k, "history": self.history}
 
 
+class CorrespondenceConfig(_Strict, frozen=True):
+    model: Literal["correspondence"]
+    keypoints: list[str] = []
+    stills: list[str] = Field(min_length=1)
+    warped_objects: int = Field(ge=12)
+    steps: PositiveInt
+    learning_rate: NonNegativeFloat
+    seed: NonNegativeInt = 0
+
+
 class VideoPrompt(_Strict, frozen=True):
     every: PositiveInt  # Frames from one label to the next.
     boxes: list[tuple[Share, Share, Share, Share]] = Field(min_length=1, max_length=254)
@@ -84,7 +95,14 @@ class LabellingConfig(_Strict, frozen=True):
     videos: dict[str, VideoPrompt] = Field(min_length=1)
 
 
-Config = TypeVar("Config", TrainingConfig, LabellingConfig)
+Config = TypeVar("Config", TrainingConfig, CorrespondenceConfig, LabellingConfig)
+
+
+def read_training_config(path: Path) -> TrainingConfig | CorrespondenceConfig:
+    with contextlib.suppress(yaml.YAMLError, AttributeError):  # `read_config` names the fault.
+        if yaml.safe_load(path.read_bytes()).get("model") == "correspondence":
+            return read_config(path, CorrespondenceConfig)
+    return read_config(path, TrainingConfig)
 
 
 def read_config(path: Path, kind: type[Config]) -> Config:

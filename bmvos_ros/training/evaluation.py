@@ -9,6 +9,8 @@ import numpy as np
 from bmvos_ros.errors import InputError
 from bmvos_ros.media.masks import present_ids
 from bmvos_ros.media.pictures import read_picture
+from bmvos_ros.media.places import box_around
+from bmvos_ros.prompts import outline
 from bmvos_ros.tracking import Tracker
 from bmvos_ros.tracking.prompted import step_and_add
 from bmvos_ros.training.scoring import contour_accuracy, region_similarity
@@ -53,6 +55,20 @@ def tracked_labels(tracker: Tracker) -> Predictor:
         return step_and_add(tracker, frame, new, ids=present_ids(new))[0].labels
 
     return predict
+
+
+def from_boxes(predict: Predictor, device: str) -> Predictor:
+    """Tells `predict` only what SAM makes of each new object's box."""
+
+    def outlined(path: Path, new: np.ndarray | None) -> np.ndarray | None:
+        if new is None:
+            return predict(path, None)
+        frame, labels = read_picture(path), np.zeros_like(new)
+        for label in present_ids(new):
+            labels[outline(frame, box_around(new == label), device=device)] = label
+        return predict(path, labels)
+
+    return outlined
 
 
 def saved_labels(results: Path, video: Video) -> Predictor:

@@ -8,11 +8,11 @@ import torch
 from matplotlib.figure import Figure
 
 from bmvos_ros.errors import InputError
-from bmvos_ros.training.config import TrainingConfig
+from bmvos_ros.training.config import CorrespondenceConfig, TrainingConfig
 
 
 class RunFolder:
-    def __init__(self, path: Path, config: TrainingConfig) -> None:
+    def __init__(self, path: Path, config: TrainingConfig | CorrespondenceConfig) -> None:
         self._path, self._config = path, config
         self.weights = path / f"{config.model}.safetensors"
         self.teacher_keys = path / "teacher.npz"
@@ -34,6 +34,9 @@ class RunFolder:
         partial = self.checkpoint.with_suffix(".partial")
         torch.save(states | {"log": log}, partial)
         partial.replace(self.checkpoint)
+        self.save_losses(log)
+
+    def save_losses(self, log: list[dict[str, float]]) -> None:
         (self._path / "losses.jsonl").write_text("".join(f"{json.dumps(row)}\n" for row in log))
         figure = Figure(layout="constrained")
         axes = figure.subplots()

@@ -1,42 +1,28 @@
 """SAM 2.1 as a labeller: it picks objects in photos, and follows them through video."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import cv2
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional as F
-from transformers import Sam2Model, Sam2VideoConfig, Sam2VideoInferenceSession, Sam2VideoModel
+from transformers import Sam2VideoInferenceSession
 
-from bmvos_ros.network.encoders import ImageNetEncoder
+from bmvos_ros.prompts.sam import Sam
 
-_SAM = "facebook/sam2.1-hiera-tiny"
 _GRID = 4  # Points a side that ask for an object.
 _LEAST_QUALITY, _LEAST_STABILITY = 0.75, 0.88
 _AREA_SHARES = 0.004, 0.35  # Outside these lie specks, and walls or floors.
 
 
-class SamLabeller:
-    """`side` is the square that SAM sees. It was trained at 1024; 512 is six times faster."""
-
-    def __init__(self, device: str, side: int) -> None:
-        config = Sam2VideoConfig.from_pretrained(_SAM)
-        config.image_size = config.prompt_encoder_config.image_size = side
-        config.vision_config.backbone_feature_sizes = [[side // s] * 2 for s in (4, 8, 16)]
-        config.memory_attention_rope_feat_sizes = [side // 16] * 2
-        self._sam: Any = Sam2VideoModel.from_pretrained(_SAM, config=config)
-        self._sam.to(device, torch.bfloat16).eval()
-        self._normalise = ImageNetEncoder().normalise
-        self._device, self._side = device, side
-
+class SamLabeller(Sam):
     @torch.no_grad()
     def pick(self, photo: np.ndarray, most: int) -> np.ndarray:
         """Return the ids of up to `most` separate objects that SAM is sure of."""
         steps = (torch.arange(_GRID) + 1) * self._side / (_GRID + 1)
-        points = torch.cartesian_prod(steps, steps)[None, :, None].to(self._device)
-        found = Sam2Model.forward(self._sam, self._pixels(photo), input_points=points)
+        points = torch.cartesian_prod(steps, steps)[None, :, None]
+        found = self.ask(self.embed(photo), True, input_points=points)
         logits, quality = found.pred_masks[0].flatten(0, 1).float(), found.iou_scores.flatten()
         area = (logits > 0).float().mean((1, 2))
         stability = (logits > 1).sum((1, 2)) / (logits > -1).sum((1, 2)).clamp(min=1)
@@ -53,17 +39,15 @@ class SamLabeller:
     @torch.no_grad()
     def outline(self, photo: np.ndarray, boxes: Sequence[Sequence[float]]) -> np.ndarray:
         """Return the ids of the objects in boxes, whose corners are shares of the photo's sides."""
-        corners = torch.tensor([boxes], device=self._device) * self._side
-        found = Sam2Model.forward(
-            self._sam, self._pixels(photo), input_boxes=corners, multimask_output=False
-        )
+        corners = torch.tensor([boxes]) * self._side
+        found = self.ask(self.embed(photo), False, input_boxes=corners)
         return _labels(list(found.pred_masks[0, :, 0].float()), photo)
 
     @torch.no_grad()
     def follow(self, frames: Sequence[np.ndarray], first: np.ndarray) -> Iterator[np.ndarray]:
         """Yield each frame's ids, given the first frame's, which count from 1."""
         session = Sam2VideoInferenceSession(
-            inference_device=self._device, inference_state_device=self._device, dtype=torch.bfloat16
+            inference_device=self._device, inference_state_device=self._device, dtype=self._dtype
         )
         square = cv2.resize(first, (self._side,) * 2, interpolation=cv2.INTER_NEAREST_EXACT)
         session.obj_with_new_inputs = list(range(1, first.max() + 1))
@@ -73,10 +57,6 @@ class SamLabeller:
         for index, frame in enumerate(frames):
             logits = self._sam(session, frame=self._pixels(frame)[0]).pred_masks[:, 0].float()
             yield _labels(list(logits), frame) if index else first
-
-    def _pixels(self, picture: np.ndarray) -> Tensor:
-        square = torch.from_numpy(cv2.resize(picture, (self._side,) * 2))
-        return self._normalise(square[None].movedim(3, 1) / 255).to(self._device, torch.bfloat16)
 
 
 def _labels(logits: list[Tensor], picture: np.ndarray) -> np.ndarray:

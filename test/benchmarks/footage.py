@@ -1,6 +1,7 @@
 """Real frames for the benchmarks."""
 
 import cv2
+import numpy as np
 
 from bmvos_ros.media.pictures import list_frames, read_mask, read_picture
 
@@ -21,3 +22,7 @@ def read_video(davis, video, size):
 
 def back_and_forth(count):
     return [*range(count), *range(count - 2, 0, -1)]
+
+
+def points_on(mask, count, seed=0):
+    return np.random.default_rng(seed).choice(np.argwhere(mask)[:, ::-1], count).astype(float)

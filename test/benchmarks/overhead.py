@@ -12,9 +12,10 @@ import time
 from pathlib import Path
 
 import numpy as np
-from benchmarks.footage import back_and_forth, read_video
-from bmvos_ros.srv import AddObjects
+from benchmarks.footage import back_and_forth, points_on, read_video
+from bmvos_ros.srv import AddObjects, SetKeypoints
 from builtin_interfaces.msg import Time
+from geometry_msgs.msg import Point
 from ros_harness import Robot, calibration, patched_tracker, running, to_image, to_jpeg
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
@@ -52,6 +53,12 @@ def measure(arguments, size, mode):
             robot.plug_in(kind=kind, topic=topic)
             robot.show(pictures[0], encode=encode)
             assert robot.add(masks[0]).success
+            if mode == "keypoints":
+                points = [Point(x=x, y=y) for x, y in points_on(masks[0], 10).tolist()]
+                mask = to_image(masks[0], Header())
+                assert robot.call(
+                    SetKeypoints, "set_keypoints", id=1, keypoints=points, mask=mask
+                ).success
             start = time.perf_counter()
             for number in range(1, WARM_UP + arguments.frames + 1):
                 header = robot.header()
@@ -78,7 +85,11 @@ def measure(arguments, size, mode):
         "added": total - step,
         "added, without rclpy's deserialising": from_callback - step,
     }.items():
-        print(f"  {name}: median and p99", np.percentile(values, [50, 99]).round(2), "ms")
+        print(
+            f"  {name}: median and p99",
+            np.percentile(values, [50, 99]).round(2),
+            f"mean {values.mean():.2f} ms",
+        )
 
 
 def main():
@@ -86,7 +97,7 @@ def main():
     parser.add_argument("davis", type=Path)
     parser.add_argument("--video", default="cows")
     parser.add_argument("--frames", type=int, default=900)
-    parser.add_argument("--modes", nargs="+", default=["raw", "depth", "jpeg", "late"])
+    parser.add_argument("--modes", nargs="+", default=["raw", "depth", "jpeg", "late", "keypoints"])
     arguments = parser.parse_args()
     for mode in arguments.modes:
         for size in (640, 480), (1920, 1080):

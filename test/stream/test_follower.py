@@ -6,6 +6,7 @@ from recordings import MESSAGES, header, stamp_at
 
 from bmvos_ros.stream.follower import Follower
 from bmvos_ros.stream.history import History
+from bmvos_ros.stream.keypoints import ObjectKeypoints
 from bmvos_ros.stream.prompts import Prompt
 from bmvos_ros.tracking import InputError, State
 
@@ -15,7 +16,7 @@ class Camera:
 
     def __init__(self, tracker, scene):
         self.frames, self._scene = History(45, 64), scene
-        self.follower = Follower(tracker, self.frames, "/image")
+        self.follower = Follower(tracker, self.frames, "/image", ObjectKeypoints(pytest.fail))
 
     def show(self, index):
         frame = self.frames.append(MESSAGES.image(self._scene[index][0], header(index)), index)
