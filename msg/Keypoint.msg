@@ -1,5 +1,6 @@
 # One named point of an object, in one frame.
 
+# As it was given.
 string name
 
 # Whether it was found on the object's mask. Check this before using pixel or position.

@@ -1,5 +1,4 @@
-# An object's keypoints, in the order they were given. One message for each frame that was
-# processed, also while the object is lost.
+# An object's keypoints. One message for each frame that was processed, also while it is lost.
 
 # The header of the camera's image.
 std_msgs/Header header
@@ -7,6 +6,7 @@ std_msgs/Header header
 # The object's.
 uint8 id
 
+# In the order they were given.
 Keypoint[] keypoints
 
 # As in TrackedObjectArray.

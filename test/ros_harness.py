@@ -137,7 +137,7 @@ class Robot:
         self.node.destroy_subscription(reader)
         return accepted[0]
 
-    def call(self, service, name, **fields):
+    def call(self, service, name, /, **fields):
         if name not in self._clients:
             self._clients[name] = self.node.create_client(service, f"{self.tracker}/{name}")
         assert self._clients[name].wait_for_service(PATIENCE_S)

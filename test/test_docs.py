@@ -9,10 +9,14 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "bmvos_ros/weights/README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
-def test_the_python_example_runs(capsys):
-    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S)
+@pytest.mark.parametrize(
+    ("page", "line", "count"),
+    [("python", "mug TRACKING (", 9), ("prompts", "TRACKING", 4), ("keypoints", "rim True", 4)],
+)
+def test_the_python_examples_run(capsys, page, line, count):
+    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / f"docs/{page}.md").read_text(), re.S)
     exec(example, {})
-    assert capsys.readouterr().out.count("mug TRACKING (") == 9
+    assert capsys.readouterr().out.count(line) == count
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))

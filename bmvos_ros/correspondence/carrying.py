@@ -15,9 +15,8 @@ _HELPERS, _FEWEST_SOUND = 30, 6  # Further points, which give the whole object's
 # Sound flow comes back to within a pixel of the cut-out, and its patch keeps its grey levels.
 _WINDOW, _ROUND_TRIP, _CHANGE = 9, 1.0, 12
 _STRAY = 0.012  # From the object's motion in one frame, over its longer side.
-# The share of its confidence that a point keeps for a frame in which it has no sound flow, strays,
-# is on an object that has no sound flow, or is off the mask.
-_UNSEEN, _ASTRAY, _BLIND, _OFF = 0.995, 0.85, 0.8, 0.5
+_ASTRAY, _COVERED = 0.85, 0.5  # Of its confidence, kept for a frame astray or off the mask.
+_LEAST_FIT = 0.7
 _ROUNDS = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.03
 _MARGIN = np.ones((7, 7), np.uint8)  # Points on the outline count as on the object.
 
@@ -52,6 +51,13 @@ class Glimpse:
     def extent(self) -> float:
         return float(np.ptp(self.box, axis=0).max())
 
+    @property
+    def to_frame(self) -> np.ndarray:
+        """The 3x3 map from its pixels to the frame's."""
+        matrix = np.vstack([_scaling(self.shrink), [0, 0, 1]])
+        matrix[:2, 2] += self.corner
+        return matrix
+
     def spread(self, count: int) -> np.ndarray:
         """About this many of the frame's points, evenly over the object."""
         inner = cv2.erode(self.near, _MARGIN)
@@ -77,23 +83,37 @@ def carry(matches: Matches, before: Glimpse, after: Glimpse) -> Matches:
     is_sound = there & returned & (np.linalg.norm(back - start, axis=1) < _ROUND_TRIP)
     is_sound &= change < _CHANGE
     moved = (end + 0.5) * shrink + after.corner - 0.5
-    usual = _with_the_object(points[is_sound], moved[is_sound], matches.points)
-    if usual is None:
-        shift = (after.box - before.box).mean(0)
-        return Matches(matches.points + shift, matches.confidence * _BLIND)
-    moved, unsound_share, is_sound = moved[:count], 1 - is_sound.mean(), is_sound[:count]
+    motion = _object_motion(points[is_sound], moved[is_sound], before, after)
+    usual, moved, is_sound = (
+        matches.points @ motion[:2, :2].T + motion[:2, 2],
+        moved[:count],
+        is_sound[:count],
+    )
     # What moves on its own is more often something in front of the object than a part of it.
     is_stray = np.linalg.norm(moved - usual, axis=1) > _STRAY * after.extent
     points = np.where((is_sound & ~is_stray)[:, None], moved, usual)
-    kept = np.where(is_sound, np.where(is_stray, _ASTRAY, 1), _UNSEEN - 0.2 * unsound_share**2)
-    return Matches(points, matches.confidence * kept * np.where(after.holds(points), 1, _OFF))
+    fit = _outline_fit(motion, before, after)
+    kept = np.where(is_sound, np.where(is_stray, _ASTRAY, 1), fit**0.5 * (fit > _LEAST_FIT))
+    return Matches(points, matches.confidence * kept * np.where(after.holds(points), 1, _COVERED))
 
 
-def _with_the_object(start: np.ndarray, end: np.ndarray, points: np.ndarray) -> np.ndarray | None:
-    if len(start) < _FEWEST_SOUND:
-        return None
-    matrix, _ = cv2.estimateAffine2D(start, end, method=cv2.LMEDS, maxIters=50)
-    return None if matrix is None else points @ matrix[:, :2].T + matrix[:, 2]
+def _object_motion(
+    start: np.ndarray, end: np.ndarray, before: Glimpse, after: Glimpse
+) -> np.ndarray:
+    """A 3x3 affine map from the sound flow or, on a plain object, the shift of its box."""
+    motion = np.eye(3)
+    motion[:2, 2] = (after.box - before.box).mean(0)
+    if len(start) >= _FEWEST_SOUND:
+        fitted, _ = cv2.estimateAffine2D(start, end, method=cv2.LMEDS, maxIters=50)
+        motion[:2] = motion[:2] if fitted is None else fitted
+    return motion
+
+
+def _outline_fit(motion: np.ndarray, before: Glimpse, after: Glimpse) -> float:
+    """How well the motion explains the mask's change, as an IoU."""
+    matrix = np.linalg.inv(after.to_frame) @ motion @ before.to_frame
+    moved = cv2.warpAffine(before.near, matrix[:2], after.near.shape[::-1])
+    return cv2.countNonZero(moved & after.near) / max(cv2.countNonZero(moved | after.near), 1)
 
 
 def _same_size(before: Glimpse, after: Glimpse, shrink: int) -> tuple[np.ndarray, np.ndarray]:

@@ -1,11 +1,13 @@
 """What the rest of the object says about where a point goes. The paper has neither step."""
 
+from typing import NamedTuple
+
 import torch
 from torch import Tensor
 
 _SOFTNESS, _ROUNDS = 0.05, 3
 # Lengths are over the side of a cut-out.
-_ROUND_TRIP, _NEIGHBOURHOOD, _OUTLIER = 0.05, 0.15, 0.04
+_ROUND_TRIP, _NEAREST, _NEIGHBOURHOOD, _OUTLIER = 0.05, 0.03, 0.15, 0.04
 
 
 def crowding(likeness: Tensor) -> Tensor:
@@ -17,21 +19,33 @@ def crowding(likeness: Tensor) -> Tensor:
     return -_SOFTNESS * (room.log() - room.log().median())
 
 
-def local_motion(likeness: Tensor, source: Tensor, target: Tensor, points: Tensor) -> Tensor:
-    """Fit an affine map around each point to the cells' mutual matches.
+class Neighbours(NamedTuple):
+    motion: Tensor  # [P, 3, 2]: an affine map's linear part, then where the point lands.
+    mutual: Tensor  # [P]: the share of the nearest cells that are their match's match.
+    likeness: Tensor  # [P]: theirs, with their matches.
 
-    Takes likeness [M, N] and places [M, 2], [N, 2] and [P, 2]. Returns [P, 3, 2]: the linear part,
-    then where the point lands.
-    """
+
+def ask_neighbours(likeness: Tensor, source: Tensor, target: Tensor, points: Tensor) -> Neighbours:
+    """From likeness [M, N] and places [M, 2] and [N, 2], for points [P, 2] of the source."""
     best, match = likeness.max(1)
-    missed_by = (source[likeness.argmax(0)[match]] - source).square().sum(1)
-    trust = (-missed_by / (2 * _ROUND_TRIP**2)).exp() * (best - best.min() + 1e-3) ** 2
+    mutual = closeness(source[likeness.argmax(0)[match]] - source, _ROUND_TRIP)
     offsets = source - points[:, None]
-    prior = trust * (-offsets.square().sum(2) / (2 * _NEIGHBOURHOOD**2)).exp()
+    nearest = (-offsets.square().sum(2) / (2 * _NEAREST**2)).softmax(1)
+    prior = mutual * (best - best.min() + 1e-3) ** 2 * closeness(offsets, _NEIGHBOURHOOD)
+    return Neighbours(
+        _robust_affine(offsets, target[match], prior), nearest @ mutual, nearest @ best
+    )
+
+
+def closeness(offsets: Tensor, spread: float) -> Tensor:
+    return (-offsets.square().sum(-1) / (2 * spread**2)).exp()
+
+
+def _robust_affine(offsets: Tensor, goals: Tensor, prior: Tensor) -> Tensor:
     inputs, weights = torch.cat([offsets, torch.ones_like(offsets[..., :1])], 2), prior
-    ridge = points.new_tensor([1e-4, 1e-4, 1e-6]).diag()
+    ridge = goals.new_tensor([1e-4, 1e-4, 1e-6]).diag()
     for _ in range(_ROUNDS):
         weighted = (inputs * (weights / (weights.sum(1, keepdim=True) + 1e-30))[..., None]).mT
-        maps = torch.linalg.solve(weighted @ inputs + ridge, weighted @ target[match])
-        weights = prior / (1 + (inputs @ maps - target[match]).square().sum(2) / _OUTLIER**2) ** 2
+        maps = torch.linalg.solve(weighted @ inputs + ridge, weighted @ goals)
+        weights = prior / (1 + (inputs @ maps - goals).square().sum(2) / _OUTLIER**2) ** 2
     return maps

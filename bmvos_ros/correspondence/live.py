@@ -19,6 +19,7 @@ _MATCH_EVERY, _SOONEST = 60, 8
 _AGREEMENT = 0.06  # Over the object's longer side.
 _PULL = 0.3  # Towards a match that agrees. Flow is the steadier, but it drifts.
 _DOUBT = 0.7  # Of a carried point's confidence, for each match that disagrees.
+_UNCOVERING = 0.9  # The confidence of a match that may move a point that seems to be covered.
 _MOST_GLIMPSES = 32
 
 
@@ -47,12 +48,14 @@ class KeypointTracker:
             whole = np.ones(reference.shape[:2], bool)
             self._last = Glimpse.of(reference, whole if region is None else region)
             self._now = Matches(self._marked, np.ones(len(self._marked)))
+            self._was_seen[:] = True
         submit(prepare_matcher, device)
 
     def forget(self) -> None:
         """Look for the points afresh, as when the mask has moved to another object."""
         self._now = Matches(self._marked, np.zeros(len(self._marked)))
         self._last = None
+        self._was_seen = np.zeros(len(self._marked), bool)
         self._pending: Future[tuple[Description, Matches]] | None = None
         self._trail: list[Glimpse] = []  # From the frame of the pending match.
 
@@ -68,7 +71,7 @@ class KeypointTracker:
         if (glimpse := Glimpse.of(frame, mask)) is None:
             self.forget()
             return self.unseen
-        if self._last and self._now.confidence.any():
+        if self._last and self._was_seen.any():
             self._now = carry(self._now, self._last, glimpse)
         self._last = glimpse
         if not self._pending and self._is_due():
@@ -100,7 +103,10 @@ class KeypointTracker:
         self._reference, found = pending.result()
         for before, after in pairwise(self._trail):
             found = carry(found, before, after)
-        self._now = _reconcile(self._now, found, now.extent)
+        self._now = _reconcile(
+            self._now, found, now.extent, self._was_seen & ~now.holds(self._now.points)
+        )
+        self._was_seen |= self._now.confidence >= VISIBLE
 
     def _keypoints(self, glimpse: Glimpse, shape: tuple[int, ...]) -> tuple[Keypoint, ...]:
         points, confidence = self._now
@@ -130,9 +136,12 @@ def _match(
     return source, matcher.transfer(source, points, matcher.describe(cutout))
 
 
-def _reconcile(carried: Matches, found: Matches, extent: float) -> Matches:
+def _reconcile(carried: Matches, found: Matches, extent: float, covered: np.ndarray) -> Matches:
+    """A match searches only what is in view, so it puts a covered point on the nearest likeness."""
     gap = found.points - carried.points
-    agree = (np.linalg.norm(gap, axis=1) < _AGREEMENT * extent) & (carried.confidence >= VISIBLE)
+    is_near = np.linalg.norm(gap, axis=1) < _AGREEMENT * extent
+    offered = found.confidence * (is_near | ~covered | (found.confidence >= _UNCOVERING))
+    agree = is_near & (carried.confidence >= VISIBLE)
     kept = np.where(agree, 1, _DOUBT) * carried.confidence
-    share = np.where(agree, _PULL, found.confidence > kept)
-    return Matches(carried.points + share[:, None] * gap, np.maximum(kept, found.confidence))
+    share = np.where(agree, _PULL, offered > kept)
+    return Matches(carried.points + share[:, None] * gap, np.maximum(kept, offered))

@@ -7,10 +7,10 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from bmvos_ros.correspondence.comparator import GAIN, Comparator
-from bmvos_ros.correspondence.consensus import crowding, local_motion
+from bmvos_ros.correspondence.consensus import ask_neighbours, closeness, crowding
 from bmvos_ros.correspondence.features import cell_places, sample
 
-EVIDENCE = 4
+EVIDENCE = 6
 _SHORT_LIST = 32
 _CROWDING, _SUPPORT = 0.5, 0.3  # Weights, in units of likeness.
 _LEEWAY, _REACH = 0.15, 0.13  # Of the neighbours' support and of averaging, over a grid's side.
@@ -30,7 +30,7 @@ class Cells:
 
 class Found(NamedTuple):
     points: Tensor  # [P, 2], in cells.
-    evidence: Tensor  # [P, 4], from which confidence is estimated.
+    evidence: Tensor  # [P, 6], from which confidence is estimated.
 
 
 def search(
@@ -41,7 +41,7 @@ def search(
     likeness, dense = wanted @ target.descriptors.T, source.descriptors @ target.descriptors.T
     crowded = _CROWDING * crowding(dense)
     places = source.places / source.side, target.places / target.side
-    motion = local_motion(dense - crowded, *places, points / source.side)
+    motion, mutual, near_likeness = ask_neighbours(dense - crowded, *places, points / source.side)
     support = (_support(motion[:, 2], places[1]) - crowded) * refine
 
     listed = short_list(likeness + support)[1]
@@ -66,6 +66,8 @@ def search(
     back = source.places[(target.at(found) @ source.descriptors.T).argmax(1)]
     evidence = [
         (wanted * target.at(found)).sum(1),
+        mutual,
+        near_likeness,
         dense.amax(1).mean().expand(len(points)),
         ((back - points).norm(dim=1) / source.side + 0.05).log(),
         ((found / target.side - motion[:, 2]).norm(dim=1) + 0.02).log(),
@@ -79,7 +81,7 @@ def short_list(likeness: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def _support(expected: Tensor, places: Tensor) -> Tensor:
-    return _SUPPORT * (-((torch.cdist(expected, places) / _LEEWAY) ** 2) / 2).exp()
+    return _SUPPORT * closeness(places - expected[:, None], _LEEWAY)
 
 
 def _around_best(scores: Tensor, places: Tensor, side: float) -> Tensor:

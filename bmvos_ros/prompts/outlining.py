@@ -1,5 +1,6 @@
 """A box and clicks -> a mask, by SAM."""
 
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
@@ -16,14 +17,20 @@ _SIDE = 1024
 _CONTEXT = 0.5  # Seen around a box, over its longer side.
 _OVERHANG = 0.1  # Of a mask, past its box.
 _SPECK = 0.02  # Of the largest piece.
-_PRIOR_LOGIT = 4.0
+_PRIOR_LOGIT = 10.0
 # Beside SAM's own opinion. A click is taken to mean a whole thing, unless that is most of the view.
-_BOX_WEIGHT, _SIZE_WEIGHT, _CLICK_WEIGHT, _LARGEST_THING = 3.0, 0.2, 5.0, 0.5
+_FIT_WEIGHT, _SIZE_WEIGHT, _CLICK_WEIGHT, _LARGEST_THING = 3.0, 0.2, 5.0, 0.5
 
 
 class Outline(NamedTuple):
     mask: np.ndarray
     quality: float  # SAM's own estimate.
+
+    def fit(self, rough: np.ndarray) -> float:
+        """Its merit, given a rough mask of what is meant."""
+        return float(
+            self.quality + _FIT_WEIGHT * (self.mask & rough).sum() / (self.mask | rough).sum()
+        )
 
 
 @cache
@@ -33,15 +40,12 @@ def load_sam(device: str) -> Sam:
 
 def best_outline(picture: np.ndarray, pointing: Pointing, device: str) -> np.ndarray | None:
     def merit(option: Outline) -> float:
-        mask, quality = option
-        disobeyed = mask[pixels_at(pointing.points, mask.shape)] != pointing.is_on
-        quality -= _CLICK_WEIGHT * disobeyed.sum()
-        if pointing.box:
-            return quality + _BOX_WEIGHT * _overlap(box_around(mask), pointing.box)
-        share = mask.mean()
-        return quality + _SIZE_WEIGHT * np.log(share if share < _LARGEST_THING else 0.01)
+        disobeyed = option.mask[pixels_at(pointing.points, picture.shape)] != pointing.is_on
+        return _plausibility(option, pointing) - _CLICK_WEIGHT * int(disobeyed.sum())
 
-    options = outlines(picture, [pointing], device)
+    # SAM follows a mask too closely to drop a large part of it, so it is also asked without.
+    afresh = [replace(pointing, prior=None)] * (pointing.prior is not None)
+    options = outlines(picture, [pointing, *afresh], device)
     return max(options, key=merit).mask if options else None
 
 
@@ -54,7 +58,7 @@ def outlines(picture: np.ndarray, pointings: list[Pointing], device: str) -> lis
     allowed[widened(around, _OVERHANG, picture.shape)] = True
     embedding, options = sam.embed(picture[window]), []
     for pointing in pointings:
-        for several in (False, True) if pointing.prior is None else (False,):
+        for several in False, True:
             found = sam.ask(embedding, several, **_in_sams_terms(pointing, window))
             all_logits = found.pred_masks[0, 0].float().cpu().numpy()
             for logits, quality in zip(all_logits, found.iou_scores[0, 0].tolist(), strict=True):
@@ -63,6 +67,15 @@ def outlines(picture: np.ndarray, pointings: list[Pointing], device: str) -> lis
                 if (mask := mask & allowed).any():
                     options.append(Outline(_without_specks(mask, pointing), quality))
     return options
+
+
+def _plausibility(option: Outline, pointing: Pointing) -> float:
+    if pointing.box:
+        return option.quality + _FIT_WEIGHT * _box_overlap(box_around(option.mask), pointing.box)
+    if pointing.prior is not None:
+        return option.fit(pointing.prior)
+    share = option.mask.mean()
+    return float(option.quality + _SIZE_WEIGHT * np.log(share if share < _LARGEST_THING else 0.01))
 
 
 def _in_sams_terms(pointing: Pointing, window: tuple[slice, slice]) -> dict[str, torch.Tensor]:
@@ -92,6 +105,6 @@ def _without_specks(mask: np.ndarray, pointing: Pointing) -> np.ndarray:
     return np.asarray(kept[pieces] & mask)
 
 
-def _overlap(one: Box, other: Box) -> float:
+def _box_overlap(one: Box, other: Box) -> float:
     shared = (np.minimum(one[2:], other[2:]) - np.maximum(one[:2], other[:2])).clip(0).prod()
     return float(shared / (sum(np.subtract(b[2:], b[:2]).prod() for b in (one, other)) - shared))

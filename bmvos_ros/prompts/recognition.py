@@ -51,14 +51,8 @@ class Recogniser:
 
     def _outline(self, frame: np.ndarray, suspect: Suspect) -> np.ndarray | None:
         rough = suspect.mask(frame.shape)
-
-        def merit(option: Outline) -> float:
-            return float(
-                option.quality + 3 * (option.mask & rough).sum() / (option.mask | rough).sum()
-            )
-
         options = outlines(frame, [Pointing(suspect.box)], self._device)
-        return max(options, key=merit).mask if options else None
+        return max(options, key=lambda option: option.fit(rough)).mask if options else None
 
     def _main_object(self, photo: np.ndarray) -> np.ndarray:
         """Of SAM's outlines, the one that keeps off the photo's edges and looks unlike them."""

@@ -81,7 +81,7 @@ class CameraLoop:
         return self._announce(self.follower.apply(prompt))
 
     def reset(self) -> None:
-        self.follower.forget_waiting()
+        self.follower.waiting.clear()
         self.seeker.interrupt("the node was reset meanwhile")
         self.first_prompt = None
         if ids := list(self.follower.tracker.names):

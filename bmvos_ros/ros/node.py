@@ -212,7 +212,7 @@ class TrackerNode(LifecycleNode):
 
     def _defer(self, loop: CameraLoop, read: Callable[[Any], Prompt], message: Any, _: int) -> None:
         try:
-            loop.follower.defer(read(message))
+            loop.follower.waiting.add(read(message))
         except Exception as error:  # noqa: BLE001 - one bad message must not end tracking
             self._health.warnings.report(f"refused a prompt: {one_line(error)}")
 

@@ -3,7 +3,6 @@
 import copy
 import math
 import time
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
@@ -13,16 +12,14 @@ from bmvos_ros.correspondence import Keypoint, KeypointTracker
 from bmvos_ros.errors import InputError
 from bmvos_ros.media.encodings import decode_frame
 from bmvos_ros.media.exposure import Exposure
-from bmvos_ros.media.masks import one_object
 from bmvos_ros.stream.history import Arrival, History, in_seconds
 from bmvos_ros.stream.keypoints import ObjectKeypoints
 from bmvos_ros.stream.prompts import Action, Marks, Prompt
+from bmvos_ros.stream.waiting import Waiting
 from bmvos_ros.tracking import Result, Tracker
 from bmvos_ros.tracking.prompted import step_and_add
 
 _CATCH_UP_STEPS = 16
-_MOST_WAITING = 64
-_PATIENCE_FRAMES = 30  # After these, a prompt's frame is not going to come.
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +40,7 @@ class _Behind:
 
 
 class Follower:
-    """Another thread may append to `frames` and call `defer`."""
+    """Another thread may append to `frames` and call `waiting.add`."""
 
     def __init__(
         self, tracker: Tracker, frames: History, topic: str, keypoints: ObjectKeypoints
@@ -52,8 +49,7 @@ class Follower:
         self._keypoints = keypoints
         self.last: Tracked | None = None
         self._exposure = Exposure()
-        self._steps = 0
-        self._waiting: deque[tuple[Prompt, int]] = deque()
+        self.waiting = Waiting()
         self._behind: dict[int, _Behind] = {}
         self._count_at_catch_up = 0
         self._restarted: set[int] = set()
@@ -81,39 +77,20 @@ class Follower:
             prompt = prompt and self.apply(prompt)
             result = self.tracker.step(picture)
         else:
-            marks, points = self._prepare_marks(prompt, picture, frame, frame)
+            marks, points = self._keypoints.prepare(prompt, picture, frame, frame)
             named = prompt.names or None, prompt.ids or None
             result, ids = step_and_add(self.tracker, picture, prompt.labels, *named)
             placed = replace(prompt, stamp=frame.stamp, picture=picture, marks=marks)
             prompt = self._accepted(placed, ids, points, frame)
         keypoints = self._keypoints.step(picture, result.labels)
         step_s = time.perf_counter() - began
-        self._steps += 1
+        self.waiting.count_frame()
         restarted, self._restarted = frozenset(self._restarted), set()
         self.last = Tracked(frame, picture, result, restarted, step_s, prompt, keypoints)
         return self.last
 
-    def defer(self, prompt: Prompt) -> None:
-        """Queue a prompt that came by a topic, and so may have overtaken its frame."""
-        if len(self._waiting) == _MOST_WAITING:
-            raise InputError(f"{_MOST_WAITING} prompts are already waiting for their frames")
-        self._waiting.append((prompt, self._steps + _PATIENCE_FRAMES))
-
-    def forget_waiting(self) -> None:
-        self._waiting.clear()
-
     def due_prompts(self) -> Iterator[Prompt]:
-        """In order, but keypoints come by a topic of their own, and may overtake their object."""
-        for entry in list(self._waiting) if self.last else ():
-            prompt, last_step = entry
-            if self.last and self._steps < last_step:
-                is_early = prompt.after > self.last.frame.stamp
-                if prompt.action is Action.MARK and (is_early or not self._object_of(prompt)):
-                    continue
-                if is_early:
-                    return
-            self._waiting.remove(entry)
-            yield prompt
+        return self.waiting.due(self.last.frame.stamp, self._object_of) if self.last else iter(())
 
     def apply(self, prompt: Prompt) -> Prompt:
         """Return the prompt as a replay needs it: with its ids, names and picture."""
@@ -122,7 +99,7 @@ class Follower:
         if prompt.action is Action.REMOVE:
             return self._remove(prompt)
         prompt = prompt if prompt.reserves else self.pin_marks(prompt)
-        _, points = self._prepare_marks(prompt, None, None, self._current)
+        _, points = self._keypoints.prepare(prompt, None, None, self._current)
         ids = list(prompt.ids)
         if prompt.reserves:
             ids = [self.tracker.reserve(next(iter(prompt.names), ""), *ids)]
@@ -192,7 +169,7 @@ class Follower:
     def _add(self, prompt: Prompt, labels: np.ndarray) -> Prompt:
         frame, picture = self.locate(prompt.stamp, prompt.picture)
         frame = prompt.frame or frame
-        marks, points = self._prepare_marks(prompt, picture, frame, self._current)
+        marks, points = self._keypoints.prepare(prompt, picture, frame, self._current)
         ids = self.tracker.add(picture, labels, prompt.names or None, prompt.ids or None, late=True)
         if frame and self._current and frame.number < self._current.number:
             if not self._behind:
@@ -220,21 +197,6 @@ class Follower:
         """0 if it is not being tracked."""
         known = self.tracker.names.items()
         return next((i for i, name in known if i in prompt.ids or name in prompt.names), 0)
-
-    def _prepare_marks(
-        self, prompt: Prompt, picture: np.ndarray | None, frame: Arrival | None, now: Arrival | None
-    ) -> tuple[Marks | None, KeypointTracker | None]:
-        """Keypoints with no picture of their own are on that of the prompt's mask."""
-        if (marks := prompt.marks) is None:
-            return None, None
-        if picture is not None and prompt.labels is not None:
-            mask = one_object(picture, prompt.labels)
-            if marks.picture is None:
-                marks = Marks(marks.points, picture, mask, frame.stamp if frame else 0)
-        is_frame = now is not None and (
-            now.stamp == marks.stamp != 0 or (now is frame and marks.picture is picture)
-        )
-        return marks, self._keypoints.prepare(marks, is_frame)
 
     def _accepted(
         self, prompt: Prompt, ids: list[int], points: KeypointTracker | None, now: Arrival | None

@@ -6,8 +6,10 @@ import numpy as np
 
 from bmvos_ros.correspondence import Keypoint, KeypointTracker
 from bmvos_ros.errors import one_line
+from bmvos_ros.media.masks import one_object
 from bmvos_ros.slow_work import Submit, run_now
-from bmvos_ros.stream.prompts import Marks
+from bmvos_ros.stream.history import Arrival
+from bmvos_ros.stream.prompts import Marks, Prompt
 from bmvos_ros.stream.surroundings import Warn
 
 
@@ -16,19 +18,26 @@ class ObjectKeypoints:
         self._warn, self._device, self._submit = warn, device, submit
         self._trackers: dict[int, KeypointTracker] = {}
 
-    def prepare(self, marks: Marks, is_frame: bool) -> KeypointTracker | None:
-        """Bad marks are refused here, before anything has changed."""
-        if not marks.points:
-            return None
-        assert marks.picture is not None
+    def prepare(
+        self, prompt: Prompt, picture: np.ndarray | None, frame: Arrival | None, now: Arrival | None
+    ) -> tuple[Marks | None, KeypointTracker | None]:
+        """Refuse bad marks before anything has changed, and fill in what they are on.
 
-        return KeypointTracker(
-            marks.picture,
-            marks.points,
-            marks.mask,
-            is_frame=is_frame,
-            device=self._device,
-            submit=self._submit,
+        `picture` and `frame` are what the prompt's mask marks; `now` is the latest frame.
+        """
+        marks = prompt.marks
+        if not (marks and marks.points):
+            return marks, None
+        is_frame = now is not None and now.stamp == marks.stamp != 0
+        if picture is not None and prompt.labels is not None:
+            mask = one_object(picture, prompt.labels)
+            if marks.picture is None:
+                marks = Marks(marks.points, picture, mask, frame.stamp if frame else 0)
+                is_frame = frame is not None and frame is now
+        assert marks.picture is not None
+        reference = marks.picture, marks.points, marks.mask
+        return marks, KeypointTracker(
+            *reference, is_frame=is_frame, device=self._device, submit=self._submit
         )
 
     def assign(self, object_id: int, tracker: KeypointTracker | None) -> None:

@@ -96,9 +96,9 @@ class OfflineRun:
     def _obey(self, topic: str, message: Any) -> None:
         try:
             if topic == self._prompts:
-                self._follower.defer(read_prompt(message))
+                self._follower.waiting.add(read_prompt(message))
             elif topic == self._keypoint_prompts:
-                self._follower.defer(read_keypoint_prompt(message))
+                self._follower.waiting.add(read_keypoint_prompt(message))
             for prompt in self._follower.due_prompts():
                 self._follower.apply(prompt)
         except InputError as error:

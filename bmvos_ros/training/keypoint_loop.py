@@ -58,7 +58,9 @@ def train_correspondence(config: CorrespondenceConfig, data: Path, out: Path, de
 
 def calibrate(network: CorrespondenceNetwork, views: Views, random: np.random.Generator) -> None:
     """Fit the confidence to whether a point is there and was found, also on other objects."""
-    pairs = [_pair(g, random) for g in filter(None, views) for _ in range(_CALIBRATION_PAIRS)]
+    # Marked points are vague, and a hidden one often has a visible twin, so they count for less.
+    kinds = filter(None, [views.marked, views.warped, views.warped])
+    pairs = [_pair(groups, random) for groups in kinds for _ in range(_CALIBRATION_PAIRS)]
     for first, second in pairs[::4]:
         stranger = _pair(views.warped, random)[0]
         if stranger is not first and stranger is not second:

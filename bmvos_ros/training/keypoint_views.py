@@ -83,11 +83,13 @@ def _warped_views(
     behind, before = (
         cv2.resize(others[i].image, mask.shape[::-1]) for i in random.choice(len(others), 2)
     )
-    cover, radius = np.zeros(mask.shape, np.uint8), random.uniform(0, 0.35) * mask.sum() ** 0.5
-    cv2.circle(cover, points[0].astype(int).tolist(), int(radius), 1, cv2.FILLED)
+    cover, size = np.zeros(mask.shape, np.uint8), mask.sum() ** 0.5
+    cv2.circle(
+        cover, points[0].astype(int).tolist(), int(size * random.uniform(0, 0.5)), 1, cv2.FILLED
+    )
     picture = np.where(cover[..., None], before, np.where(mask[..., None], photo.image, behind))
     points[cover[points[:, 1].astype(int), points[:, 0].astype(int)] > 0] = np.nan
-    yield _view(*_warp(picture, mask, points, 1.0, random), random, device)
+    yield _view(*_warp(picture, mask & (cover == 0), points, 1.0, random), random, device)
 
 
 def _warp(

@@ -22,7 +22,7 @@ from bmvos_ros.cli.main import main
 from bmvos_ros.media.encodings import decode_mask
 from bmvos_ros.media.pictures import read_mask, write_labels
 from bmvos_ros.stream.history import stamp_of
-from bmvos_ros.stream.prompts import Prompt
+from bmvos_ros.stream.prompts import Marks, Prompt
 from bmvos_ros.stream.settings import Settings, to_json
 from bmvos_ros.stream.topics import IMAGE, OBJECTS, STRING, CameraTopics
 
@@ -201,3 +201,34 @@ def test_a_signal_leaves_a_readable_bag_and_no_ros_was_needed(tmp_path, scene, t
     arrays = read_bag(tmp_path / "new")["/bmvos/objects"]
     assert 0 < len(arrays) < 2000
     assert arrays[-1].__msgtype__ == OBJECTS
+
+
+def test_recorded_keypoints_wait_for_their_reserved_object(tmp_path, scene):
+    picture, mug = scene[1][0], scene[1][1] == 1
+    marks = Marks({"logo": np.argwhere(mug).mean(0)[::-1]}, picture, mug)
+    reserved = Prompt(None, ["mug"], [4], after=stamp_at(0), reserves=True)
+    found = Prompt(np.uint8(mug), ["mug"], [4], stamp_at(1), picture, stamp_at(1))
+    settings = to_json(CameraTopics("/cam/image", "/cam/camera_info", "/cam/depth"), Settings())
+    events = [
+        ("/bmvos/settings", 1, make_message(STRING, data=settings)),
+        *rgbd(scene),
+        ("/bmvos/keypoint_prompts", stamp_at(0) + 8, MESSAGES.of_marks(reserved, marks)),
+        ("/bmvos/prompts", stamp_at(0) + 9, MESSAGES.of_prompt(reserved)),
+        ("/bmvos/prompts", stamp_at(1) + 9, MESSAGES.of_prompt(found)),
+    ]
+    write_bag(tmp_path / "in", events)
+    assert main(["track", "in", "--bag", "new"]) == 0
+    written = read_bag(tmp_path / "new")
+    assert [[i.state for i in array.objects] for array in written["/bmvos/objects"][:3]] == [
+        [],
+        [0],
+        [1],
+    ]
+    (logo,), (mug,) = (
+        written["/bmvos/mug/keypoints"][-1].keypoints,
+        written["/bmvos/objects"][-1].objects,
+    )
+    assert (logo.name, logo.visible, logo.position_valid) == ("logo", True, True)
+    assert abs(logo.pixel.x - mug.centroid.x) < 4
+    assert logo.position.z == pytest.approx(mug.position.z)
+    assert written["/bmvos/markers"][-1].markers[-1].text == "logo"

@@ -112,3 +112,62 @@ def test_the_demo_tracks_its_scene(tmp_path):
     for index in 20, 75, FRAMES - 1:
         labels, truth = read_mask(tmp_path / f"masks/{index:05d}.png"), scene.render(index)[1]
         assert min(region_similarity(labels == i, truth == i) for i in (1, 2)) > 0.85
+
+
+def objects_by_frame(job):
+    return [
+        json.loads(line)["objects"] for line in (job / "out/tracks.jsonl").read_text().splitlines()
+    ]
+
+
+def test_a_box_with_keypoints(job, scene):
+    (job / "points.json").write_text('{"logo": [82, 135]}')
+    flags = ["--box", "55", "95", "140", "180", "--keypoints", "points.json", "--name", "mug"]
+    assert main(["track", "frames", "--out", "out", *flags]) == 0
+    assert region_similarity(read_mask(job / "out/masks/f5.png") > 0, scene[5][1] == 1) > 0.9
+    (first,), *_, (last,) = objects_by_frame(job)
+    assert first["keypoints"][0] == pytest.approx(
+        {"name": "logo", "x": 82, "y": 135, "confidence": 1, "visible": True, "position": None}
+    )
+    moved = np.subtract(last["centroid"], first["centroid"])
+    assert last["keypoints"][0]["x"] == pytest.approx(82 + moved[0], abs=2)
+
+
+def test_a_cut_out_photo_is_waited_for(job, scene):
+    frame, labels = DemoScene().render(20)
+    Image.fromarray(np.dstack([frame, 255 * np.uint8(labels == 1)])).resize((2562, 1440)).save(
+        "mug.png"
+    )
+    centre = np.argwhere(labels == 1).mean(0)[::-1] * 3
+    (job / "points.json").write_text(json.dumps([centre.tolist()]))
+    for index in 0, 1:
+        Image.fromarray(scene[0][0][:, 160:].repeat(2, 1)[:, :426]).save(f"frames/f{index}.png")
+    assert (
+        main(
+            ["track", "frames", "--out", "out", "--photo", "mug.png", "--keypoints", "points.json"]
+        )
+        == 0
+    )
+    found = [item for (item,) in objects_by_frame(job)]
+    assert [item["state"] for item in found] == ["LOST"] * 2 + ["TRACKING"] * 4
+    assert region_similarity(read_mask(job / "out/masks/f2.png") > 0, scene[2][1] == 1) > 0.9
+    (point,) = found[-1]["keypoints"]
+    assert (point["x"], point["y"]) == pytest.approx(found[-1]["centroid"], abs=6)
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--click 500 9", "outside the 426x240"),
+        ("--box 9 9 9 20", "empty"),
+        ("--photo frames/stray.bag", "not a picture"),
+        ("--photo-mask mask.png", "needs --photo"),
+        ("--mask mask.png --click 9 9", "not both"),
+        ("--click 9 9 --photo frames/f0.png", "only for --keypoints"),
+        ("--click 9 9 --name a --name b", "one object"),
+    ],
+)
+def test_bad_pointing_writes_nothing(job, capsys, flags, cause):
+    assert main(["track", "frames", "--out", "out", *flags.split()]) == 2
+    assert cause in capsys.readouterr().err
+    assert not [*job.glob("out/*")]

@@ -102,12 +102,12 @@ def test_a_mask_without_its_frame_is_refused_with_the_reason(camera, index, reas
 
 
 def test_a_mask_that_overtook_its_frame_waits_for_it(camera):
-    camera.follower.defer(camera.mask(2, 1, after=stamp_at(2)))
+    camera.follower.waiting.add(camera.mask(2, 1, after=stamp_at(2)))
     assert [len(camera.show(index).objects) for index in range(4)] == [0, 0, 0, 1]
 
 
 def test_a_frame_that_never_comes_blocks_nothing(camera):
-    camera.follower.defer(camera.mask(59, 1, after=stamp_at(59)))
+    camera.follower.waiting.add(camera.mask(59, 1, after=stamp_at(59)))
     for index in range(29):
         camera.show(index)
     with pytest.raises(InputError, match="never arrived"):

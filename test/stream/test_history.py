@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from recordings import header, image
+from recordings import MESSAGES, header, image
 
 from bmvos_ros.stream.history import History
 from bmvos_ros.stream.troubles import Troubles
@@ -49,3 +49,16 @@ def test_a_repeated_fault_is_logged_once_and_hides_no_other():
     for length in range(1000):
         troubles.report("x" * length)
     assert len(log) == len(troubles.current()) < 40
+
+
+def test_a_thin_trail_outlasts_the_bounds_only_while_it_is_asked_for():
+    history = History(5, 1)
+    history.keep_from = 10
+    for index in range(300):
+        history.append(MESSAGES.image(np.zeros((1, 1), np.uint8), header(index)), index)
+    numbers = [frame.number for frame in history.recent()]
+    assert (numbers[0], numbers[-5:], len(numbers)) == (11, [*range(295, 300)], 17)
+    assert np.diff(numbers).max() < 60
+    history.keep_from = None
+    history.append(MESSAGES.image(np.zeros((1, 1), np.uint8), header(300)), 300)
+    assert len(history.recent()) == 5

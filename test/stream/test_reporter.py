@@ -5,6 +5,7 @@ import pytest
 from recordings import FOCAL, MESSAGES, PERIOD, camera_info, header, image, stamp_at, transform
 
 from bmvos_ros.bags.types import typestore
+from bmvos_ros.correspondence import Keypoint
 from bmvos_ros.stream.follower import Tracked
 from bmvos_ros.stream.history import MILLISECOND, SECOND, History
 from bmvos_ros.stream.reporter import Reporter
@@ -37,14 +38,16 @@ class Rig:
         values = np.broadcast_to(np.uint16(millimetres), np.shape(millimetres) or SHAPE)
         return self.send(TOPICS.depth, image("16UC1", values, header=header(index, frame_id)))
 
-    def show(self, index, shift=0, visible=True, restarted=()):
+    def show(self, index, shift=0, visible=True, restarted=(), keypoints=()):
         self.now += PERIOD
         labels = np.zeros(SHAPE, np.uint8)
         labels[100:140, 180 + shift : 260 + shift] = visible
         frame = self._frames.append(MESSAGES.image(labels, header(index)), self.now)
         result = Result(labels, (measure(1, "box", labels == 1, (0, 0), 0.9),))
         picture = np.zeros((*SHAPE, 3), np.uint8)
-        self.reporter.add(Tracked(frame, picture, result, frozenset(restarted), 0))
+        self.reporter.add(
+            Tracked(frame, picture, result, frozenset(restarted), 0, None, {1: keypoints})
+        )
         return [*self.reporter.due(self.now)]
 
     def see(self, index, millimetres=1500, **options):
@@ -215,3 +218,17 @@ def test_a_topic_nobody_reads_costs_nothing(rig):
     (report,) = rig.show(0)
     assert not [*MESSAGES.others(report, lambda _: False)]
     assert "overlay" not in vars(report)
+
+
+def test_keypoints_are_placed_by_the_objects_own_depth(rig):
+    depth = np.full(SHAPE, 4000)
+    depth[100:140, 182:260] = 1500  # The wall shows through along the mask's left edge.
+    depth[100:140, 240:260] = 0
+    points = [
+        Keypoint("edge", 181, 119.5, 1, True),
+        Keypoint("hole", 250, 120, 1, True),
+        Keypoint("hidden"),
+    ]
+    edge, hole, hidden = rig.see(0, depth, keypoints=points).keypoints
+    assert edge.position == pytest.approx((21.5 / FOCAL * 1.5, 0, 1.5))
+    assert (hole.visible, hole.position, hidden.position) == (True, None, None)
