@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from bmvos_ros.correspondence.descriptions import Matches
+from bmvos_ros.limits import MAX_FRAME_SIDE
 from bmvos_ros.media.places import box_around, pixels_at, widened
 
 _LONGEST_SIDE = 256
@@ -16,7 +17,7 @@ _HELPERS, _FEWEST_SOUND = 30, 6  # Further points, which give the whole object's
 _WINDOW, _ROUND_TRIP, _CHANGE = 9, 1.0, 12
 _STRAY = 0.012  # From the object's motion in one frame, over its longer side.
 _ASTRAY, _COVERED = 0.85, 0.5  # Of its confidence, kept for a frame astray or off the mask.
-_LEAST_FIT = 0.7
+_LEAST_FIT = 0.7  # Of the outline, for a point with no sound flow to keep any confidence.
 _ROUNDS = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.03
 _MARGIN = np.ones((7, 7), np.uint8)  # Points on the outline count as on the object.
 
@@ -84,10 +85,10 @@ def carry(matches: Matches, before: Glimpse, after: Glimpse) -> Matches:
     is_sound &= change < _CHANGE
     moved = (end + 0.5) * shrink + after.corner - 0.5
     motion = _object_motion(points[is_sound], moved[is_sound], before, after)
-    usual, moved, is_sound = (
-        matches.points @ motion[:2, :2].T + motion[:2, 2],
-        moved[:count],
-        is_sound[:count],
+    moved, is_sound = moved[:count], is_sound[:count]
+    # A point far off the object could otherwise be flung ever further, to infinity.
+    usual = (matches.points @ motion[:2, :2].T + motion[:2, 2]).clip(
+        -MAX_FRAME_SIDE, 2 * MAX_FRAME_SIDE
     )
     # What moves on its own is more often something in front of the object than a part of it.
     is_stray = np.linalg.norm(moved - usual, axis=1) > _STRAY * after.extent

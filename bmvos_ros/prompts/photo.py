@@ -18,9 +18,9 @@ class Portrait(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Reference:
     whole: np.ndarray  # The hypercolumns of the object's cells, [N, C].
-    distant: np.ndarray  # The same, from further away.
+    others: np.ndarray  # The same, from further away and turned.
     around: np.ndarray  # Those of its surroundings.
-    portrait: Portrait
+    portraits: list[Portrait]  # As taken, then after each quarter turn.
 
 
 class PhotoFinder:

@@ -16,6 +16,7 @@ _FRAME_CELLS, _PHOTO_CELLS, _CLOSE_CELLS = 1200, 576, 400
 _MOST_EXAMINED, _LEAST_COVERAGE, _NEAR_BEST = 3, 0.2, 0.7
 _SMALL = 60  # A suspect of fewer cells gets a closer look.
 _INSETS = 0, 0.06, 0.12, 0.2  # Guesses at the margin around a photo's object.
+_TURNED = -0.5  # Log odds that the object is on its side or upside down.
 _BLANK = np.uint8(124)
 # Log odds of being the object, fitted on the tuning videos: the likeness of the photo's cells and
 # of the suspect's, their differences in hue and in lightness, and a constant.
@@ -36,7 +37,9 @@ class Recogniser:
             columns, shares = self._columns(cutout), cutout.grid.shares(mask)
             on.append(columns[shares >= 0.5 * shares.max()])
             off.append(columns[shares < 0.1 * shares.max()])
-        return Reference(on[0], on[1], np.vstack(off), self._portrait(photo, mask))
+        portraits = [self._portrait(np.rot90(photo, n), np.rot90(mask, n)) for n in range(4)]
+        others = np.vstack([on[1], *(portrait.columns[::2] for portrait in portraits[1:])])
+        return Reference(on[0], others, np.vstack(off), portraits)
 
     def find(self, reference: Reference, frame: np.ndarray) -> np.ndarray | None:
         suspects = self._suspects(reference, frame, None, _FRAME_CELLS)[:_MOST_EXAMINED]
@@ -86,12 +89,9 @@ class Recogniser:
         return suspect
 
     def _odds(self, reference: Reference, frame: np.ndarray, mask: np.ndarray) -> float:
-        known, seen = reference.portrait, self._portrait(frame, mask)
-        likeness = known.columns @ seen.columns.T
-        forth, back = likeness.argmax(1), likeness.argmax(0)
-        gaps = np.vstack([known.colours - seen.colours[forth], known.colours[back] - seen.colours])
-        differences = np.linalg.norm(gaps[:, 1:], axis=1).mean(), np.abs(gaps[:, 0]).mean()
-        return float(_ODDS @ [likeness.max(1).mean(), likeness.max(0).mean(), *differences, 1])
+        seen = self._portrait(frame, mask)
+        as_taken, *turned = (_same_object_odds(known, seen) for known in reference.portraits)
+        return max(as_taken, max(turned) + _TURNED)
 
     def _portrait(self, picture: np.ndarray, mask: np.ndarray) -> Portrait:
         """Features carry their surroundings, so the same room would pass for the same object."""
@@ -104,6 +104,14 @@ class Recogniser:
 
     def _columns(self, cutout: Cutout) -> np.ndarray:
         return self._matcher.hypercolumns(cutout).cpu().numpy()
+
+
+def _same_object_odds(known: Portrait, seen: Portrait) -> float:
+    likeness = known.columns @ seen.columns.T
+    forth, back = likeness.argmax(1), likeness.argmax(0)
+    gaps = np.vstack([known.colours - seen.colours[forth], known.colours[back] - seen.colours])
+    differences = np.linalg.norm(gaps[:, 1:], axis=1).mean(), np.abs(gaps[:, 0]).mean()
+    return float(_ODDS @ [likeness.max(1).mean(), likeness.max(0).mean(), *differences, 1])
 
 
 def _around(box: Box, margin: float, picture: np.ndarray) -> Box:

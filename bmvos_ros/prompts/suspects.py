@@ -35,11 +35,11 @@ class Suspect:
 def find_suspects(reference: Reference, columns: np.ndarray, grid: Grid) -> list[Suspect]:
     """From hypercolumns, [H, W, C]; the likeliest first."""
     listed = columns.reshape(-1, columns.shape[2])
-    whole, distant, around = (
+    whole, others, around = (
         (listed @ known.T).reshape(*columns.shape[:2], -1)
-        for known in (reference.whole, reference.distant, reference.around)
+        for known in (reference.whole, reference.others, reference.around)
     )
-    likeness = np.maximum(whole.max(2), distant.max(2))
+    likeness = np.maximum(whole.max(2), others.max(2))
     free = likeness > around.max(2, initial=0)
     suspects: list[Suspect] = []
     while free.any() and len(suspects) < _MOST:

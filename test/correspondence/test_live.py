@@ -3,8 +3,13 @@ from concurrent.futures import Future
 import cv2
 import numpy as np
 import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
 
 from bmvos_ros.correspondence import KeypointTracker
+from bmvos_ros.media.places import box_around
+from bmvos_ros.prompts import outline
 from bmvos_ros.slow_work import run_now
 from bmvos_ros.tracking import InputError
 
@@ -118,3 +123,24 @@ def test_a_plain_object_keeps_its_points_until_its_outline_changes():
         (point,) = tracker.step(*box_at(x))
         assert (point.x, point.y) == (30 + x, 120)
     assert not tracker.step(*box_at(60, 300))[0].visible
+
+
+@given(st.lists(st.tuples(*[st.integers(0, 239)] * 4, st.integers(0, 59)), max_size=8))
+def test_a_visible_point_is_always_on_the_mask(scene, steps):
+    tracker = start(scene, is_frame=True, submit=lambda *_: Future())
+    for x, y, width, height, index in steps:
+        mask = np.zeros((240, 426), bool)
+        mask[y : y + height, x : x + width] = True
+        for point in tracker.step(scene[index][0], mask):
+            assert 0 <= point.confidence <= 1
+            assert point.visible == (point.x is not None) == (point.confidence >= 0.5)
+            if point.visible:
+                assert np.abs(np.argwhere(mask) - (point.y, point.x)).max(1).min() <= 8
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_matching_and_outlining_on_a_gpu(scene):
+    frame, mask, truth = pose(scene, 20)
+    assert_on(start(scene, device="cuda").step(frame, mask), truth, TENTH)
+    outlined = outline(frame, box_around(mask), device="cuda")
+    assert (outlined & mask).sum() > 0.9 * (outlined | mask).sum()

@@ -37,3 +37,8 @@ def test_a_photos_mask_must_mark_one_object_in_it(scene):
     for mask, cause in (labels, "marks 2 objects"), (0 * labels, "empty"), (labels.T, "240x426"):
         with pytest.raises(InputError, match=cause):
             PhotoFinder(frame, mask)
+
+
+def test_an_object_on_its_side_is_found(finder, scene):
+    frame, labels = map(np.rot90, scene[0])
+    assert region_similarity(finder.find(frame), labels == 1) > 0.9

@@ -6,6 +6,9 @@ import pytest
 pytest.importorskip("bmvos_ros.msg", reason="needs ROS 2 and the built messages: run `make test`")
 pytest.importorskip("ros2launch")
 
+from bmvos_ros.msg import KeypointArray
+from bmvos_ros.srv import SetKeypoints
+from geometry_msgs.msg import Point
 from ros_harness import (
     assert_on,
     calibration,
@@ -13,6 +16,7 @@ from ros_harness import (
     to_jpeg,
 )
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 
 TRACKER = "tracker.launch.py"
@@ -85,6 +89,11 @@ def test_a_replay_reproduces_the_recorded_run(start, scene, tmp_path):
     live.spin_until(lambda: False, 1)
     live.show(scene[0][0])
     live.add(scene[0][1], names=["mug", "ball"])
+    marks = {
+        "keypoints": [Point(x=82.0, y=135.0)],
+        "mask": to_image(np.uint8(scene[0][1] == 1), Header()),
+    }
+    assert live.call(SetKeypoints, "set_keypoints", name="mug", **marks).success
     for frame, _ in scene[1:13]:
         live.spin_until(lambda: False, 0.4)  # Slow enough that the replay drops nothing.
         live.show(frame)
@@ -94,7 +103,9 @@ def test_a_replay_reproduces_the_recorded_run(start, scene, tmp_path):
     interrupt(live.process)
 
     replay = start(f"bag:={bag}", launch="replay.launch.py")
+    points = replay.listen(KeypointArray, "mug/keypoints")
     assert replay.spin_until(lambda: replay.process.poll() is not None)
     replay.spin_until(lambda: False, 0.5)
     assert replay.answers[-13:] == live.answers[-13:]
     assert len(replay.answers[-2].objects) == 2
+    assert points[-1].keypoints[0].visible
