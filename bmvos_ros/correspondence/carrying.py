@@ -37,11 +37,13 @@ class Glimpse:
         if not (extent := max(x1 - x0, y1 - y0)):
             return None
         rows, columns = window = widened(box, max(_CONTEXT, _LEAST_CONTEXT / extent), frame.shape)
-        grey = cv2.cvtColor(frame[window], cv2.COLOR_RGB2GRAY)
-        shrink = min(math.ceil(max(grey.shape) / _LONGEST_SIDE), *grey.shape)
-        # Whole multiples take OpenCV's quick path.
-        height, width = (side // shrink for side in grey.shape)
-        grey = grey[: height * shrink, : width * shrink]
+        part = frame[window]
+        shrink = min(math.ceil(max(part.shape[:2]) / _LONGEST_SIDE), *part.shape[:2])
+        height, width = (side // shrink for side in part.shape[:2])
+        part = part[: height * shrink, : width * shrink]
+        if shrink > 3:  # Four samples a pixel will do, and spare reading the rest.
+            part = cv2.resize(part, (2 * width, 2 * height), interpolation=cv2.INTER_NEAREST)
+        grey = cv2.cvtColor(part, cv2.COLOR_RGB2GRAY)
         grey = cv2.resize(grey, (width, height), interpolation=cv2.INTER_AREA)
         near = cv2.dilate(mask[window][::shrink, ::shrink].astype(np.uint8), _MARGIN)
         return cls(

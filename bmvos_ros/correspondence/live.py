@@ -15,7 +15,7 @@ from bmvos_ros.media.masks import check_frame, one_object
 from bmvos_ros.slow_work import Submit, run_now
 
 # One match is earned every so many frames. Up to two are saved for when points go missing.
-_MATCH_EVERY, _SOONEST = 60, 8
+_MATCH_EVERY, _SOONEST = 80, 8
 _AGREEMENT = 0.06  # Over the object's longer side.
 _PULL = 0.3  # Towards a match that agrees. Flow is the steadier, but it drifts.
 _DOUBT = 0.7  # Of a carried point's confidence, for each match that disagrees.

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import cv2
 import numpy as np
 
 from bmvos_ros.errors import InputError
@@ -48,8 +47,11 @@ def checked_box(box: Any, shape: tuple[int, ...]) -> Box:
 
 
 def box_around(mask: np.ndarray) -> tuple[int, int, int, int]:
-    x, y, width, height = cv2.boundingRect(np.ascontiguousarray(mask).view(np.uint8))
-    return x, y, x + width, y + height
+    """All zero for an empty mask. Several times quicker than `cv2.boundingRect`."""
+    if not len(rows := np.flatnonzero(mask.any(1))):
+        return 0, 0, 0, 0
+    columns = np.flatnonzero(mask[rows[0] : rows[-1] + 1].any(0))
+    return int(columns[0]), int(rows[0]), int(columns[-1]) + 1, int(rows[-1]) + 1
 
 
 def spanning(box: Box, points: np.ndarray) -> Box:

@@ -22,7 +22,7 @@ from bmvos_ros.media.video_writer import VideoWriter
 from bmvos_ros.tracking import Tracker
 from bmvos_ros.training.photos import read_stills
 
-SIZE, POINTS, FRAMES = (640, 480), 10, 240
+SIZE, POINTS, FRAMES, BLOCK = (640, 480), 10, 240, 80
 
 
 def scene(photo, mask, backdrop, points, random):
@@ -90,21 +90,20 @@ def compared(plain, marked):
 
 def cost_in_python(pictures, masks, frames):
     """Means, full matches included, with and without keypoints in turn."""
-    tracker, lap = Tracker(), back_and_forth(len(pictures))
-    tracker.add(pictures[0], masks[0])
+    lap, trackers = back_and_forth(len(pictures)), {False: Tracker(), True: Tracker()}
+    for tracker in trackers.values():
+        tracker.add(pictures[0], masks[0])
     points = KeypointTracker(pictures[0], points_on(masks[0], POINTS), masks[0], is_frame=True)
     times, seen = {False: [], True: []}, []
-    for block in range(-2, 2 * frames // 120):
-        for index in range(120):
-            picture, began = (
-                pictures[lap[(block * 120 + 240 + index) % len(lap)]],
-                time.perf_counter(),
-            )
-            labels = tracker.step(picture).labels
-            if block % 2 == 0:
-                seen += [point.visible for point in points.step(picture, labels > 0)]
-            if block >= 0:
-                times[block % 2 == 0].append(time.perf_counter() - began)
+    for first in range(0, BLOCK + frames, BLOCK):  # The first block warms up.
+        for has_points, tracker in trackers.items():
+            for index in range(first, first + BLOCK):
+                picture, began = pictures[lap[index % len(lap)]], time.perf_counter()
+                labels = tracker.step(picture).labels
+                if has_points:
+                    seen += [point.visible for point in points.step(picture, labels > 0)]
+                if first:
+                    times[has_points].append(time.perf_counter() - began)
     plain, marked = (1000 * np.mean(times[key]) for key in (False, True))
     return f"{compared(plain, marked)}, {np.mean(seen):.0%} visible"
 
@@ -115,7 +114,7 @@ def cost_on_the_command_line(pictures, masks, frames):
     with tempfile.TemporaryDirectory() as folder:
         write_labels(Path(folder, "mask.png"), masks[0])
         Path(folder, "points.json").write_text(json.dumps(points_on(masks[0], POINTS).tolist()))
-        for count in 70, 70 + frames:
+        for count in 90, 90 + frames:
             video = VideoWriter(Path(folder, f"{count}.mp4"), 30)
             for index in range(count):
                 video.write(pictures[lap[index % len(lap)]])
@@ -149,7 +148,7 @@ def main():
     parser.add_argument("--half", choices=["tuning", "test"], default="test")
     parser.add_argument("--scenes", type=int, default=12)
     parser.add_argument("--davis", type=Path)
-    parser.add_argument("--frames", type=int, default=600)
+    parser.add_argument("--frames", type=int, default=480)
     arguments = parser.parse_args()
     if arguments.stills:
         accuracy(arguments.stills, arguments.half == "test", arguments.scenes)

@@ -49,7 +49,7 @@ def test_points_are_carried_between_rare_matches(scene):
     for index in [*range(65), *range(65, 0, -1)]:
         frame, mask, truth = pose(scene, index)
         assert_on(tracker.step(frame, mask), truth, TENTH if index else 1e-3)
-    assert jobs.count("_match") == 2
+    assert jobs.count("_match") == 1
 
 
 def test_a_lost_object_has_no_points_and_gets_them_back(scene):
