@@ -19,7 +19,7 @@ ROOT = Path(__file__).parents[2]
 def without(module):
     """A command that runs the installed `tracker` as if `module` were not installed."""
     code = f"import runpy, sys; sys.modules[{module!r}] = None; "
-    code += f"runpy.run_path({executable('tracker')!r})"
+    code += f"runpy.run_path({executable('tracker')!r}, run_name='__main__')"
     return [sys.executable, "-c", code]
 
 

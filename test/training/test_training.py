@@ -15,7 +15,12 @@ from bmvos_ros.media.pictures import write_labels
 from bmvos_ros.network.catalogue import find_weights
 from bmvos_ros.tracking import Tracker
 from bmvos_ros.training import loop
-from bmvos_ros.training.config import LabellingConfig, TrainingConfig, read_config
+from bmvos_ros.training.config import (
+    LabellingConfig,
+    TrainingConfig,
+    read_config,
+    read_training_config,
+)
 from bmvos_ros.training.loss import ClipLoss
 from bmvos_ros.training.scoring import region_similarity
 
@@ -153,7 +158,7 @@ def test_every_shipped_config_is_valid():
     for path in CONFIGS.glob("label_*.yaml"):
         assert read_config(path, LabellingConfig).videos
     for path in *CONFIGS.glob("train_*.yaml"), CONFIGS / "ablation.yaml":
-        assert read_config(path, TrainingConfig).steps
+        assert read_training_config(path).steps
 
 
 @pytest.mark.parametrize(
