@@ -63,9 +63,10 @@ def search(
         pull = (bias[:, None] @ motion[:, :2])[:, 0] * target.side / source.side
         found = _around_best(scores, candidates, target.side) - pull
 
-    back = source.places[(target.at(found) @ source.descriptors.T).argmax(1)]
+    reached = target.at(found)
+    back = source.places[(reached @ source.descriptors.T).argmax(1)]
     evidence = [
-        (wanted * target.at(found)).sum(1),
+        (wanted * reached).sum(1),
         mutual,
         near_likeness,
         dense.amax(1).mean().expand(len(points)),

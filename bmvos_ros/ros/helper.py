@@ -69,9 +69,8 @@ class Helper:
 
 
 def _serve(pipe: Connection) -> None:
-    signal.signal(
-        signal.SIGINT, signal.SIG_IGN
-    )  # Ctrl-C reaches the whole group; the node ends us.
+    # Ctrl-C reaches the whole group; the node ends us.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.nice(_NICENESS)
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     with contextlib.suppress(EOFError, OSError):  # The node has gone.

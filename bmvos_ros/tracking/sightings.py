@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import cv2
 import numpy as np
+
+from bmvos_ros.media.places import box_around
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,7 @@ class Sighting:
 
     @property
     def box(self) -> np.ndarray:
-        x, y, width, height = cv2.boundingRect(self.mask.view(np.uint8))
-        return np.array([x, y, x + width, y + height]) + np.tile(self.corner, 2)
+        return np.array(box_around(self.mask)) + np.tile(self.corner, 2)
 
     def whole_mask(self, shape: tuple[int, ...]) -> np.ndarray:
         mask = np.zeros(shape[:2], bool)
