@@ -4,7 +4,9 @@ from bmvos_ros.errors import InputError
 
 ENGINES = ("auto", "torch")
 PRECISIONS = ("auto", "fp32")
+CELL = 16  # Pixels along each side of what the networks match.
 MAX_ID = 255
+MAX_THREADS = 256
 MAX_POINTS = 1000  # Clicks or keypoints, for one object.
 DEFAULT_WORKING_SIDE = 480
 MIN_WORKING_SIDE, MAX_WORKING_SIDE = 64, 1080

@@ -14,6 +14,7 @@
     device: auto
     engine: auto
     precision: auto
+    threads: 0
     image_transport: raw
     mask: ""
     mask_image: ""

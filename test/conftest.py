@@ -34,9 +34,17 @@ def scene():
     ]
 
 
+@pytest.fixture(scope="session")
+def loaded(scene):
+    """Keeps the engine for the scene's size compiled."""
+    tracker = Tracker(device="cpu")
+    tracker.step(scene[0][0])
+    return tracker
+
+
 @pytest.fixture
-def tracker():
-    return Tracker(device="cpu")
+def tracker(loaded):
+    return loaded.share()
 
 
 @pytest.fixture(scope="session")

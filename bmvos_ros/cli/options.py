@@ -27,6 +27,9 @@ def add_tracker_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--engine", choices=ENGINES, default="auto", help="torch is the reference")
     parser.add_argument("--precision", choices=PRECISIONS, default="auto")
     parser.add_argument(
+        "--threads", type=int, default=0, metavar="N", help="CPU threads (default: one a core)"
+    )
+    parser.add_argument(
         "--working-size",
         type=int,
         default=DEFAULT_WORKING_SIDE,
@@ -65,4 +68,5 @@ def open_tracker(arguments: argparse.Namespace, settings: Settings | None = None
         working_size=chosen.working_size,
         engine=arguments.engine,
         precision=arguments.precision,
+        threads=arguments.threads,
     )

@@ -9,7 +9,7 @@ from bmvos_ros.engines.base import Arrays, Engine
 from bmvos_ros.engines.eager import EagerEngine
 from bmvos_ros.network.base import Network
 
-# `start` is rare, and the shapes of `compete` change with the number of objects.
+# `start` is too rare to be worth its memory.
 CAPTURED_STAGES = ("encode", "link", "segment", "remember")
 
 

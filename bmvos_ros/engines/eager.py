@@ -11,6 +11,7 @@ from bmvos_ros.network.base import Network
 
 class EagerEngine(Engine):
     name = "torch"
+    _library = torch
 
     def __init__(self, network: Network, device: str, half: bool = False) -> None:
         super().__init__()
@@ -36,6 +37,3 @@ class EagerEngine(Engine):
 
     def _download(self, array: Tensor) -> np.ndarray:
         return array.cpu().numpy()
-
-    def _concatenate(self, arrays: list[Tensor]) -> Tensor:
-        return torch.cat(arrays)

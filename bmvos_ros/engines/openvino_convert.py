@@ -48,6 +48,9 @@ class Converter(EagerEngine):
             example = tuple(tensor for group in arguments for tensor in group)
             traced = torch.jit.trace(flat, example, check_trace=False)
             ov.save_model(ov.convert_model(traced, example_input=example), path, False)
+        if stage == "segment":
+            features, _, memory = arguments
+            self._run("link_and_segment", features, (features[0].clone(),), memory)
         return super()._run(stage, *arguments)
 
 

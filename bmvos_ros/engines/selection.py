@@ -9,6 +9,7 @@ from bmvos_ros.engines.base import Engine
 from bmvos_ros.errors import InputError
 from bmvos_ros.limits import ENGINES, PRECISIONS
 from bmvos_ros.network.catalogue import Weights
+from bmvos_ros.threads import limit_threads
 
 _log = logging.getLogger(__name__)
 
@@ -29,16 +30,19 @@ def resolve_device(device: str) -> str:
     return "cpu"
 
 
-def open_engine(weights: Weights, device: str, engine: str, precision: str) -> Engine:
+def open_engine(
+    weights: Weights, device: str, engine: str, precision: str, threads: int = 0
+) -> Engine:
     for what, value, choices in ("engine", engine, ENGINES), ("precision", precision, PRECISIONS):
         if value not in choices:
             raise InputError(f"unknown {what} {value!r}; choose {' or '.join(choices)}")
+    limit_threads(threads)
     device = resolve_device(device)
     if engine == "auto" and device == "cpu":
         if importlib.util.find_spec("openvino"):
             from bmvos_ros.engines.openvino_cpu import OpenVinoEngine
 
-            return OpenVinoEngine(weights, fp32=precision == "fp32")
+            return OpenVinoEngine(weights, precision == "fp32", threads)
         _log.warning("OpenVINO is not installed; tracking with plain torch, which is slower")
 
     from bmvos_ros.engines.cuda import CudaEngine

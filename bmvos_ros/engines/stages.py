@@ -2,7 +2,6 @@
 
 from torch import nn
 
-from bmvos_ros.network.aggregation import aggregate, margins
 from bmvos_ros.network.base import Network, Tensors
 
 
@@ -22,10 +21,14 @@ class Stages(nn.Module):
         return tuple(self.network.start(features, *mask))
 
     def segment(self, features: Tensors, links: Tensors, memory: Tensors) -> Tensors:
-        return self.network.segment(features, links, memory)
+        logit, confidence = self.network.segment(features, links, memory)
+        return logit.float(), confidence
 
-    def compete(self, logits: Tensors) -> Tensors:
-        return aggregate(*logits), margins(*logits)
+    def link_and_segment(
+        self, features: Tensors, previous_key: Tensors, memory: Tensors
+    ) -> Tensors:
+        """For a window, whose links no other object shares: each call has a cost of its own."""
+        return self.segment(features, self.link((*previous_key, features[0])), memory)
 
     def remember(self, features: Tensors, memory: Tensors, found: Tensors) -> Tensors:
         return tuple(self.network.remember(features, memory, *found))

@@ -1,30 +1,37 @@
-"""Soft aggregation: objects compete for each pixel."""
+"""Soft aggregation: objects compete for each pixel.
+
+Logits are [objects, ...] in fp32, and `library` is theirs: torch or NumPy.
+"""
 
 import math
+from types import ModuleType
+from typing import Any
 
-import torch
-from torch import Tensor
-
+ABSENT_LOGIT = -16.0
 _LOGIT_LIMIT = math.log(1e7)  # The published model clamps probabilities to 1e-7..1-1e-7.
 
 
-def aggregate(logits: Tensor) -> Tensor:
-    """[objects, ...] logits -> probabilities of the same shape, in fp32.
+def aggregate(logits: Any, library: ModuleType) -> Any:
+    """Each object's probability: its share of the odds.
 
-    Normalising odds is a softmax of logits. The background's probability is the smallest that
-    any object leaves it, so its logit is minus the largest.
+    The background's probability is the smallest that any object leaves it, so its odds are the
+    inverse of the largest.
     """
-    logits = logits.float().clamp(-_LOGIT_LIMIT, _LOGIT_LIMIT)
-    return torch.cat([-logits.amax(0, keepdim=True), logits]).softmax(0)[1:]
+    odds = library.exp(logits.clip(-_LOGIT_LIMIT, _LOGIT_LIMIT))
+    return odds / (odds.sum(0) + 1 / library.amax(odds, 0))
 
 
-def margins(logits: Tensor) -> Tensor:
+def margins(logits: Any, library: ModuleType) -> Any:
     """Each logit less its strongest rival, the background's 0 included.
 
     At most one margin is positive at a pixel, and that stays true after interpolation.
     """
-    order = torch.arange(logits.shape[0], device=logits.device).view(-1, *[1] * (logits.ndim - 1))
-    logits = logits.float() * (1 - 2**-22 * order)  # The last bits give a tie to the first.
-    best = logits.amax(0, keepdim=True).clamp(min=0)
-    runner_up = torch.where(logits < best, logits, 0).amax(0, keepdim=True).clamp(min=0)
-    return logits - torch.where(logits < best, best, runner_up)
+    if len(logits) == 1:
+        return logits
+    order = library.ones_like(logits.reshape(len(logits), -1)[:, 0]).cumsum(0)
+    order = order.reshape(-1, *[1] * (logits.ndim - 1))
+    logits = logits * (1 - 2**-22 * order)  # The last bits give a tie to the first.
+    best = library.amax(logits, 0).clip(min=0)
+    beaten = logits < best
+    runner_up = library.amax(logits * beaten, 0).clip(min=0)
+    return logits - library.where(beaten, best, runner_up)

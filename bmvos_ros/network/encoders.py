@@ -43,8 +43,13 @@ class DenseNetEncoder(ImageNetEncoder):
     def forward(self, image: Tensor) -> Tensors:
         stem = self.pool0(self.norm0(self.conv0(self.normalise(image))))  # norm0 includes ReLU.
         s4 = self.denseblock1(stem)
-        s8 = self.denseblock2(self.transition1(s4))
-        return s4, s8, self.denseblock3(self.transition2(s8))
+        s8 = self.denseblock2(_pooled_first(self.transition1, s4))
+        return s4, s8, self.denseblock3(_pooled_first(self.transition2, s8))
+
+
+def _pooled_first(transition: Any, x: Tensor) -> Tensor:
+    """Averaging commutes with a 1x1 convolution, which then has a quarter of the cells."""
+    return transition.conv(transition.pool(transition.norm(x)))
 
 
 class DinoEncoder(ImageNetEncoder):

@@ -1,7 +1,5 @@
 """`fast`: the narrow network on a mobile encoder."""
 
-import math
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -14,8 +12,6 @@ from bmvos_ros.network.narrow_head import WIDTH_S4, WIDTH_S8, WIDTH_S16, doubled
 from bmvos_ros.network.settings import NarrowSettings
 
 HIDDEN_WIDTH, LOCAL_KEY_WIDTH = 192, 52
-# (period in cells, weight): together they make local similarity fall smoothly with distance.
-_POSITION_WAVES = ((128, 0.15), (40, 0.06), (14, 0.02))
 
 
 class FastNetwork(NarrowNetwork):
@@ -47,7 +43,7 @@ class FastNetwork(NarrowNetwork):
         hidden, local, key = self._describe_cells(column, public)
         fine = F.relu(self.hidden_s8(s8) + self.detail_s8(s4) + doubled(self.context_s8(hidden)))
         return Features(
-            _keys_with_position(local),
+            matching.to_keys(local).unflatten(1, (rows, columns)),
             key,
             matching.to_keys(self.fine_key(fine)),
             self.skip_s4(s4).permute(0, 2, 3, 1),
@@ -60,18 +56,3 @@ class FastNetwork(NarrowNetwork):
         hidden = F.relu(self.hidden(column))
         key = matching.to_keys(self.key(torch.cat([column, hidden], 1)))
         return hidden, self.local_key(column), key
-
-
-def _keys_with_position(features: Tensor) -> Tensor:
-    """Unit keys whose product also falls with distance, at no cost beyond 12 channels."""
-    batch, _, rows, columns = features.shape
-    cells = torch.arange(rows * columns, device=features.device)
-    position = torch.stack([cells // columns, cells % columns], 1)
-    waves = [
-        math.sqrt(weight) * wave(position * (2 * math.pi / period))
-        for period, weight in _POSITION_WAVES
-        for wave in (torch.sin, torch.cos)
-    ]
-    keys = torch.cat([matching.to_keys(features), torch.cat(waves, 1).expand(batch, -1, -1)], 2)
-    keys = keys / math.sqrt(1 + 2 * sum(weight for _, weight in _POSITION_WAVES))
-    return keys.unflatten(1, (rows, columns))

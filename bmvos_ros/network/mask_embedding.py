@@ -1,6 +1,7 @@
 """The published mask embedding (section 3.2). Attribute names follow the authors' checkpoint."""
 
 from collections import OrderedDict
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -22,12 +23,20 @@ class MaskEmbedding(nn.Module):
 
     def forward(self, history: Tensor) -> Tensor:
         """Equation 3: [B, masks, H, W] past foregrounds, newest first -> [B, 256, H/16, W/16]."""
-        batch, _, height, width = history.shape
-        masks = torch.stack([1 - history, history], 2).flatten(1, 2)
+        x = F.relu(self._first_layer(history))
+        return self.conv4(F.relu(self.conv3(F.relu(self.conv2(x)))))
+
+    def _first_layer(self, history: Tensor) -> Tensor:
+        """`conv1` of each mask's (background, foreground), then row, column and radius.
+
+        A background is 1 less its foreground, so all but the foregrounds make a constant map.
+        """
+        layer: Any = self.conv1.conv
+        height, width = history.shape[2:]
         row = torch.linspace(-1, 1, height, device=history.device)[:, None].expand(height, width)
         column = torch.linspace(-1, 1, width, device=history.device).expand(height, width)
-        coordinates = torch.stack([row, column, (row**2 + column**2).sqrt()])
-        x = torch.cat([masks, coordinates.expand(batch, -1, -1, -1)], 1)
-        for layer in self.conv1, self.conv2, self.conv3:
-            x = F.relu(layer(x))
-        return self.conv4(x)
+        constants = torch.stack([torch.ones_like(row), row, column, (row**2 + column**2).sqrt()])
+        backgrounds, foregrounds = layer.weight[:, 0:-3:2], layer.weight[:, 1:-3:2]
+        weight = torch.cat([backgrounds.sum(1, keepdim=True), layer.weight[:, -3:]], 1)
+        constant = F.conv2d(constants[None], weight, layer.bias, 2, 3)
+        return F.conv2d(history, foregrounds - backgrounds, None, 2, 3) + constant

@@ -4,14 +4,35 @@ Keys are [B, pixels, C] with unit length. Score matrices are [B, Q, R]: query pi
 pixels. That is the paper's S transposed, since OpenVINO's top-K is three times faster this way.
 """
 
+import math
+
 import torch
 from torch import Tensor
-from torch.nn import functional as F
+
+# (period in cells, weight): together they make local similarity fall smoothly with distance.
+_POSITION_WAVES = ((128, 0.15), (40, 0.06), (14, 0.02))
 
 
 def to_keys(features: Tensor) -> Tensor:
     """[B, C, H, W] features -> [B, HW, C] keys."""
-    return F.normalize(features.flatten(2).transpose(1, 2), dim=2, eps=1e-4)
+    # Unlike `F.normalize`, this lets OpenVINO keep the channels last throughout.
+    features = features.to(torch.promote_types(features.dtype, torch.float32))
+    squared_lengths = (features**2).sum(1, keepdim=True).clamp(min=1e-8)
+    return (features * squared_lengths.rsqrt()).permute(0, 2, 3, 1).flatten(1, 2)
+
+
+def with_position(keys: Tensor) -> Tensor:
+    """[B, H, W, C] keys, with 12 more channels that make their product fall with distance."""
+    batch, rows, columns, _ = keys.shape
+    cells = torch.arange(rows * columns, device=keys.device)
+    position = torch.stack([cells // columns, cells % columns], 1).unflatten(0, (rows, columns))
+    waves = [
+        math.sqrt(weight) * wave(position * (2 * math.pi / period))
+        for period, weight in _POSITION_WAVES
+        for wave in (torch.sin, torch.cos)
+    ]
+    keys = torch.cat([keys, torch.cat(waves, 2).expand(batch, -1, -1, -1)], 3)
+    return keys / math.sqrt(1 + 2 * sum(weight for _, weight in _POSITION_WAVES))
 
 
 def class_weights(mask: Tensor) -> Tensor:

@@ -15,7 +15,7 @@ from bmvos_ros.network.settings import NarrowSettings
 class Features(NamedTuple):
     """Channels come last, as engines keep them, which saves a copy at each end of a stage."""
 
-    local_key: Tensor  # Stride 16, with position; [B, H, W, C].
+    local_key: Tensor  # Stride 16, for the local match; [B, H, W, C].
     key: Tensor  # Stride 16, what things are.
     fine_key: Tensor  # Stride 8, colour and texture.
     skip_s4: Tensor
@@ -49,9 +49,8 @@ class NarrowNetwork(Network):
 
     def link(self, previous_key: Tensor, key: Tensor) -> Tensors:
         # Equation 1's shift keeps the order, so the top K are taken from the plain cosines.
-        best, chosen = matching.banded_links(
-            key, previous_key, self.settings.top_k, self.settings.reach
-        )
+        keys = matching.with_position(key), matching.with_position(previous_key)
+        best, chosen = matching.banded_links(*keys, self.settings.top_k, self.settings.reach)
         return torch.exp(5 * (best.float() - 1)), chosen
 
     def start(self, features: Tensors, mask: Tensor) -> Memory:
@@ -102,7 +101,9 @@ class NarrowNetwork(Network):
         rate = settings.follow_rate * trust
         running = prototypes.follow(known.running, seen.key, F.avg_pool2d(probability, 4), rate)
         # Every third fine key is plenty for so few prototypes.
-        fine_mask = F.avg_pool2d(probability, 2).flatten(2)[:, :, None, ::3]
+        thirds = torch.arange(0, seen.fine_key.shape[1], 3, device=probability.device)
+        fine_key = seen.fine_key.index_select(1, thirds)
+        fine_mask = F.avg_pool2d(probability, 2).flatten(2).index_select(2, thirds)[:, :, None]
         lasting = known.lasting
         if settings.kept_prototypes:
             sure = trust > settings.store_confidence
@@ -110,7 +111,7 @@ class NarrowNetwork(Network):
         return Memory(
             lasting,
             running,
-            prototypes.follow(known.running_fine, seen.fine_key[:, ::3], fine_mask, rate),
+            prototypes.follow(known.running_fine, fine_key, fine_mask, rate),
             torch.cat([probability, known.history[:, :-1]], 1),
         )
 

@@ -1,5 +1,6 @@
 """The narrow mask embedding and decoder, about 1 GFLOP per object at 480p."""
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
@@ -11,6 +12,18 @@ VERDICTS = 8  # Channels in which the head tells the presence estimate what it s
 
 def doubled(features: Tensor) -> Tensor:
     return F.interpolate(features, scale_factor=2.0, mode="bilinear")
+
+
+def quadrupled(plane: Tensor) -> Tensor:
+    """Bilinear, as two products: for one channel, OpenVINO does those ten times faster."""
+
+    def weights(cells: int) -> Tensor:
+        places = (torch.arange(4 * cells, device=plane.device) - 1.5) / 4
+        known = torch.arange(cells, device=plane.device)
+        shares = F.relu(1 - (places[:, None] - known).abs())
+        return shares / shares.sum(1, keepdim=True)
+
+    return weights(plane.shape[2]) @ plane @ weights(plane.shape[3]).T
 
 
 class Residual(nn.Module):
@@ -54,4 +67,4 @@ class NarrowHead(nn.Module):
         x = doubled(self.to_s8(x)) + self.scores_s8(scores_s8) + position + skip_s8
         x = doubled(self.to_s4(self.refine_s8(F.relu(x)))) + skip_s4
         detail = self.logit_s4(self.refine_s4(F.relu(x)))
-        return detail + F.interpolate(coarse, scale_factor=4.0, mode="bilinear"), coarse, verdicts
+        return detail + quadrupled(coarse), coarse, verdicts

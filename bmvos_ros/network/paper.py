@@ -45,7 +45,7 @@ class PaperNetwork(Network):
             matching.similarity(key, first_key), first_weights
         )
         local_scores = matching.surjective_match(links[0], _cell_weights(history[:, :1]))
-        scores = torch.cat([global_scores, local_scores], 1).unflatten(2, skips[0].shape[2:])
+        scores = torch.cat([global_scores, local_scores], 1).unflatten(2, skips[0].shape[1:3])
         logit = self.decoder(skips, torch.cat([scores, self.mask_embedder(history)], 1))
         cells = logit.flatten(2).float()
         return logit, presence.mean(cells.sigmoid(), (cells > 0).float())

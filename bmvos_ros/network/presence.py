@@ -4,9 +4,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from bmvos_ros.network.aggregation import ABSENT_LOGIT
 from bmvos_ros.network.narrow_head import VERDICTS
 
-_ABSENT_LOGIT = -16.0
 _NEAR = 5  # Cells of 16 pixels.
 
 
@@ -48,13 +48,17 @@ class Presence(nn.Module):
             previous.amax(2),
         ]
         on, beside = (mean(previous, s16) > 0.1).float(), (mean(near, s16) > 0.3).float()
-        odds = self.odds(F.relu(self.hidden(torch.cat(evidence, 1))))
+        hidden = F.relu(self.hidden(torch.cat(evidence, 1)))
+        # Spelt out, since on one thread OpenVINO 2026.5 fuses two linear layers and crashes.
+        odds = (hidden * self.odds.weight).sum(1, keepdim=True) + self.odds.bias
         return odds, torch.maximum(on, beside * 2 / 3)
 
 
 def candidate(logit: Tensor) -> tuple[Tensor, Tensor]:
     """[B, 1, HW] weights at strides 8 and 16: the mask or, if it is empty, the likeliest place."""
-    s8 = F.avg_pool2d((2 * (logit + F.relu(1 - _peak(logit)))).sigmoid(), 2)
+    cells = logit.flatten(2)  # OpenVINO does not vectorise over a map of one channel.
+    raised = 2 * (cells + F.relu(1 - cells.amax(2, keepdim=True)))
+    s8 = F.avg_pool2d(raised.sigmoid().view_as(logit), 2)
     return s8.flatten(2) ** 2, F.avg_pool2d(s8, 2).flatten(2) ** 2
 
 
@@ -66,7 +70,7 @@ def mean(scores: Tensor, weights: Tensor) -> Tensor:
 def keep_if(present: Tensor, logit: Tensor) -> Tensor:
     """Sink the logits for which [B, 1] `present` is false. Their peaks stay where they are."""
     peak = _peak(logit)
-    return logit + torch.where(present[..., None, None] & (peak > 0), 0, _ABSENT_LOGIT - peak)
+    return logit + torch.where(present[..., None, None] & (peak > 0), 0, ABSENT_LOGIT - peak)
 
 
 def _peak(logit: Tensor) -> Tensor:

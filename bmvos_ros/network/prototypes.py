@@ -39,9 +39,8 @@ def keep_newest(lasting: Tensor, running: Tensor, fixed: int, sure: Tensor) -> T
 
     The first `fixed` prototypes stay. The rest are a queue, and the oldest leaves.
     """
-    own, other = (
-        (running @ known.transpose(2, 3)).amax(3, True) for known in (lasting, lasting.flip(1))
-    )
+    swapped = torch.cat([lasting[:, 1:], lasting[:, :1]], 1)
+    own, other = ((running @ known.transpose(2, 3)).amax(3, True) for known in (lasting, swapped))
     least, index = torch.maximum(own, other + _MISTRUST).min(2, keepdim=True)
     newest = running.gather(2, index.expand(-1, -1, -1, running.shape[3]))
     stored = torch.cat([lasting[:, :, :fixed], newest, lasting[:, :, fixed:-1]], 2)

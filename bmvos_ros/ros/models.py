@@ -19,7 +19,7 @@ _loaded: WeakValueDictionary[tuple[object, ...], Model] = WeakValueDictionary()
 
 
 def load_model(parameters: Parameters) -> Model:
-    names = "device", "weights", "working_size", "engine", "precision"
+    names = "device", "weights", "working_size", "engine", "precision", "threads"
     arguments = {name: getattr(parameters, name) for name in names}
     key = parameters.model, *arguments.values()
     if (model := _loaded.get(key)) is None:

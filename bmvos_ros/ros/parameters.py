@@ -7,7 +7,7 @@ from rclpy.exceptions import ParameterException
 from rclpy.node import Node
 
 from bmvos_ros.errors import InputError
-from bmvos_ros.limits import ENGINES, PRECISIONS
+from bmvos_ros.limits import ENGINES, MAX_THREADS, PRECISIONS
 from bmvos_ros.stream.settings import Settings, between, describe, setting
 
 
@@ -16,6 +16,9 @@ class Parameters(Settings):
     device: str = setting("auto", "`auto`, `cpu`, `cuda` or `cuda:N`")
     engine: str = setting("auto", "`torch` is the plain reference", ENGINES)
     precision: str = setting("auto", "`auto` is 16 bits where the hardware has them", PRECISIONS)
+    threads: int = setting(
+        0, "Most CPU threads that the models use; 0 is one for each core", between(0, MAX_THREADS)
+    )
     image_transport: str = setting(
         "raw",
         "`compressed` appends `/compressed` to `image`; a topic that ends so needs no setting",

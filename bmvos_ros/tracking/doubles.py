@@ -5,6 +5,8 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
+from bmvos_ros.media.places import box_around
+
 _WHOLE = 0.75  # Of its usual area, from which one piece counts as the whole object.
 _TOO_MUCH = 1.5
 _JOINED = 0.12  # Pieces closer than this, in roots of that area, are one.
@@ -36,10 +38,11 @@ def without_doubles(
 
 def is_scattered(mask: np.ndarray) -> bool:
     """Whether a prompt is in separate pieces, which may then move apart."""
-    x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
+    x0, y0, x1, y1 = box_around(mask)
+    width, height = x1 - x0, y1 - y0
     scale = min(1, _SKETCH_SIDE / max(width, height))
     size = max(1, round(scale * width)), max(1, round(scale * height))
-    box = mask[y : y + height, x : x + width].astype(np.float32)
+    box = mask[y0:y1, x0:x1].astype(np.float32)
     sketch = cv2.resize(box, size, interpolation=cv2.INTER_AREA) > 0
     return _pieces(sketch, float(sketch.sum()))[0] > 2
 

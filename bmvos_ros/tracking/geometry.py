@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from bmvos_ros.limits import MIN_WORKING_SIDE
-
-_CELL = 16
+from bmvos_ros.engines import Outcome, Region
+from bmvos_ros.limits import CELL, MIN_WORKING_SIDE
+from bmvos_ros.media.places import box_around
 
 _WIDEST_ASPECT = 2.0  # Beyond it, the area stops growing.
 
@@ -31,14 +31,16 @@ class WorkingSize:
 
     @property
     def padded(self) -> tuple[int, int]:
-        return self.height + -self.height % _CELL, self.width + -self.width % _CELL
+        return self.height + -self.height % CELL, self.width + -self.width % CELL
 
     @property
     def _corner(self) -> tuple[int, int]:
         """Padding above and to the left, which gets the odd pixel."""
-        return (-self.height % _CELL + 1) // 2, (-self.width % _CELL + 1) // 2
+        return (-self.height % CELL + 1) // 2, (-self.width % CELL + 1) // 2
 
     def fit_frame(self, frame: np.ndarray) -> np.ndarray:
+        if frame.strides[2] < 0:  # `bgr[..., ::-1]`, which OpenCV would first copy, slowly.
+            return cv2.cvtColor(self.fit_frame(frame[..., ::-1]), cv2.COLOR_BGR2RGB)
         # Exact halving is ten times faster than area resampling by any other factor.
         while frame.shape[0] >= 2 * self.height and frame.shape[1] >= 2 * self.width:
             half = frame.shape[1] // 2, frame.shape[0] // 2
@@ -50,21 +52,22 @@ class WorkingSize:
         return self._fit(mask.astype(np.float32), cv2.INTER_AREA)
 
     def restore(
-        self, margin: np.ndarray, height: int, width: int
+        self, found: Outcome, height: int, width: int
     ) -> tuple[np.ndarray, tuple[int, int]]:
-        """`margin`, a map of the padded picture, in the pixels of a frame of this size.
+        """The margin, in the pixels of a frame of this size.
 
         Return the patch around its positive values, and that patch's corner (x, y).
         """
-        x, y, columns, rows = cv2.boundingRect((margin > 0).view(np.uint8))
-        stride = self.padded[0] / margin.shape[0]
-        top, left = self._corner
-        x0, x1, x_step, x_start = _span(x, columns, stride, left, self.width, width)
-        y0, y1, y_step, y_start = _span(y, rows, stride, top, self.height, height)
-        if not columns or x1 <= x0 or y1 <= y0:
+        x0, y0, x1, y1 = box_around(found.margin > 0)
+        if not x1:
+            return np.zeros((0, 0), np.float32), (0, 0)
+        left, top = self._offset(found)
+        x0, x1, x_step, x_start = _span(x0, x1, found.stride, left, self.width, width)
+        y0, y1, y_step, y_start = _span(y0, y1, found.stride, top, self.height, height)
+        if x1 <= x0 or y1 <= y0:  # It lies in the padding.
             return np.zeros((0, 0), np.float32), (0, 0)
         patch = cv2.warpAffine(
-            margin,
+            found.margin,
             np.array([[x_step, 0, x_start], [0, y_step, y_start]]),
             (x1 - x0, y1 - y0),
             flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
@@ -72,10 +75,17 @@ class WorkingSize:
         )
         return patch, (x0, y0)
 
-    def peak(self, margin: np.ndarray) -> np.ndarray:
-        """Where `margin` is highest, as (x, y) in pixels of this size."""
-        cell = np.array(cv2.minMaxLoc(margin)[3])
-        return (cell + 0.5) * self.padded[0] / margin.shape[0] - self._corner[::-1]
+    def peak(self, found: Outcome) -> np.ndarray:
+        """Where the margin is highest, as (x, y) in pixels of this size."""
+        return (np.array(cv2.minMaxLoc(found.margin)[3]) + 0.5) * found.stride - self._offset(found)
+
+    def to_padded(self, region: Region) -> Region:
+        (x0, y0, x1, y1), (top, left) = region, self._corner
+        return x0 + left, y0 + top, x1 + left, y1 + top
+
+    def _offset(self, found: Outcome) -> tuple[int, int]:
+        """Where the unpadded picture begins in the margin's window, as x and y."""
+        return self._corner[1] - found.corner[0], self._corner[0] - found.corner[1]
 
     def _fit(self, picture: np.ndarray, interpolation: int) -> np.ndarray:
         if picture.shape[:2] != (self.height, self.width):
@@ -86,10 +96,10 @@ class WorkingSize:
 
 
 def _span(
-    first: int, cells: int, stride: float, padding: int, working: int, full: int
+    first: int, end: int, stride: int, padding: int, working: int, full: int
 ) -> tuple[int, int, float, float]:
     """Along one axis: the frame pixels near these cells, and the map from pixels to cells."""
     zoom = full / working
     start = max(0, math.floor(((first - 1) * stride - padding) * zoom))
-    stop = min(full, math.ceil(((first + cells + 1) * stride - padding) * zoom))
+    stop = min(full, math.ceil(((end + 1) * stride - padding) * zoom))
     return start, stop, 1 / (zoom * stride), ((start + 0.5) / zoom + padding) / stride - 0.5

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bmvos_ros.engines import Engine, ObjectMemory
+from bmvos_ros.engines import Engine, ObjectMemory, Region
 from bmvos_ros.network.settings import NarrowSettings, Settings
 from bmvos_ros.tracking.doubles import is_scattered
 from bmvos_ros.tracking.geometry import WorkingSize
@@ -13,7 +13,7 @@ from bmvos_ros.tracking.view import Look, View
 from bmvos_ros.tracking.window import ENTER, LEAVE, Place
 
 _SMALLEST_CLOSE_UP = 128
-_REFRESH_EVERY = 30  # Frames in a close-up between renewals of the whole-frame memory.
+_REFRESH_EVERY = 30  # Frames between renewals of what an object knows of the whole frame.
 # The whole frame's confidence from which a close-up checks its suggestion. Only the whole frame
 # knows the object's doubles, so its doubts count, unless the object is too small for it to judge.
 _WORTH_A_LOOK, _WORTH_A_LOOK_IF_TINY, _TINY = 0.8, 0.1, 24
@@ -24,7 +24,7 @@ class Track:
     place: Place
     wide: ObjectMemory  # While there is a close-up, it only serves to search.
     close: ObjectMemory | None = None
-    age: int = 0  # Frames in the close-up.
+    age: int = 0  # Frames since it began, or since its close-up began or ended.
     lost: bool = False
 
 
@@ -60,13 +60,14 @@ class Pursuit:
                 sightings |= {i: seen} if seen else {}
         rest = {i: track for i, track in tracks.items() if i not in sightings}
         memories, places = [t.wide for t in rest.values()], [t.place for t in rest.values()]
-        looks = dict(zip(rest, self._wide.look(frame, memories, places), strict=True))
+        regions = [_region(i, track) for i, track in rest.items()]
+        looks = dict(zip(rest, self._wide.look(frame, memories, places, regions), strict=True))
         # Those that are still tracked come first, and so keep their pixels from the lost.
         for i in sorted(rest, key=lambda i: rest[i].lost or bool(rest[i].close)):
             if rest[i].close:
                 track, seen = self._search(frame, rest[i], looks[i])
             else:
-                track, seen = replace(rest[i], wide=looks[i].memory), looks[i].seen
+                track, seen = replace(rest[i], wide=looks[i].found.memory), looks[i].seen
             if not (seen and track.lost and _is_taken(seen, sightings, frame)):
                 tracks[i] = track
                 sightings |= {i: seen} if seen else {}
@@ -77,8 +78,8 @@ class Pursuit:
     ) -> tuple[Track, Sighting | None]:
         rows, columns = place.window(self._side, self.size, frame)
         zoom, corner = place.zoom(self._side), (columns.start, rows.start)
-        (look,) = self._close.look(frame[rows, columns], [memory], [place], zoom, corner)
-        return replace(track, close=look.memory, lost=track.lost or not look.seen), look.seen
+        (look,) = self._close.look(frame[rows, columns], [memory], [place], [None], zoom, corner)
+        return replace(track, close=look.found.memory, lost=track.lost or not look.seen), look.seen
 
     def _search(self, frame: np.ndarray, track: Track, wide: Look) -> tuple[Track, Sighting | None]:
         """The whole frame suggests a place, else the last one is tried, and a close-up decides."""
@@ -87,9 +88,11 @@ class Pursuit:
         if wide.seen:
             place = place.found_at(self._place(wide.seen, frame))
             if place.extent > LEAVE * self._side:
-                return Track(place, wide.memory, lost=True), wide.seen
-        elif wide.confidence > (_WORTH_A_LOOK_IF_TINY if place.extent < _TINY else _WORTH_A_LOOK):
-            place = replace(place, centre=self.size.peak(wide.margin))
+                return Track(place, wide.found.memory, lost=True), wide.seen
+        elif wide.found.confidence > (
+            _WORTH_A_LOOK_IF_TINY if place.extent < _TINY else _WORTH_A_LOOK
+        ):
+            place = replace(place, centre=self.size.peak(wide.found))
         return self._look_closely(frame, track, track.close.unseen(), place)
 
     def _settle(self, frame: np.ndarray, track: Track, seen: Sighting | None) -> Track:
@@ -98,7 +101,7 @@ class Pursuit:
             return replace(track, lost=True)
         place = self._place(seen, frame)
         place = track.place.found_at(place) if track.lost else track.place.moved_to(place)
-        track = Track(place, track.wide, track.close, track.age + 1 if track.close else 0)
+        track = Track(place, track.wide, track.close, track.age + 1)
         if not track.close:
             if place.extent < ENTER * self._side:
                 return self._move_in(frame, track, seen, lasting=track.wide)
@@ -120,7 +123,16 @@ class Pursuit:
         scale = np.array([self.size.width, self.size.height]) / frame.shape[1::-1]
         first, last = seen.box.reshape(2, 2) * scale
         area = np.count_nonzero(seen.mask) * scale.prod()
-        return Place((first + last) / 2, float(max(last - first)), float(area), np.zeros(2))
+        return Place(
+            (first + last) / 2, float(max(last - first)), float(area), np.zeros(2), last - first
+        )
+
+
+def _region(object_id: int, track: Track) -> Region | None:
+    """Where to look first. Now and then, each in its turn, an object learns the whole frame."""
+    if track.lost or (track.age + 4 * object_id) % _REFRESH_EVERY == _REFRESH_EVERY - 1:
+        return None
+    return track.place.surroundings()
 
 
 def _is_taken(seen: Sighting, others: dict[int, Sighting], frame: np.ndarray) -> bool:

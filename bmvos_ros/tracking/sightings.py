@@ -35,11 +35,15 @@ class Sighting:
 
 def paint(sightings: dict[int, Sighting], shape: tuple[int, ...]) -> np.ndarray:
     """Return each pixel's id: that of the largest positive margin."""
-    labels, best = np.zeros(shape[:2], np.uint8), np.zeros(shape[:2], np.float32)
+    labels = np.zeros(shape[:2], np.uint8)
     for object_id, seen in sightings.items():
-        won = seen.mask
-        if len(sightings) > 1:
-            won = seen.margin > best[seen.region]
-            np.maximum(best[seen.region], seen.margin, out=best[seen.region])
-        np.putmask(labels[seen.region], won, object_id)
+        owners, won = labels[seen.region], seen.mask
+        if owners.any():
+            for rival in np.unique(owners[won & (owners > 0)]):
+                rows, columns = np.nonzero(won & (owners == rival))
+                x, y = np.subtract(seen.corner, sightings[rival].corner)
+                beaten = seen.margin[rows, columns] > sightings[rival].margin[rows + y, columns + x]
+                owners[rows[beaten], columns[beaten]] = 0
+            won = won & (owners == 0)
+        owners |= won.view(np.uint8) * np.uint8(object_id)
     return labels

@@ -47,6 +47,7 @@ class Tracker:
         working_size: int = DEFAULT_WORKING_SIDE,
         engine: str = "auto",
         precision: str = "auto",
+        threads: int = 0,
         settings: dict[str, Any] | None = None,
     ) -> None:
         if not MIN_WORKING_SIDE <= working_size <= MAX_WORKING_SIDE:
@@ -55,7 +56,7 @@ class Tracker:
             )
         found = find_weights(model, weights, settings or {})
         self._shorter_side, self._settings = working_size, found.checked_settings
-        self._model = open_engine(found, device, engine, precision)
+        self._model = open_engine(found, device, engine, precision, threads)
         self._start_empty()
 
     def _start_empty(self) -> None:
@@ -96,7 +97,8 @@ class Tracker:
         labels = labels_of(frame, mask)
         present = present_ids(labels)
         objects = self._roster.propose(present, ids, names)
-        tracks = self._pursuit_for(frame).start(frame, labels, present)
+        # A photo of another size must not make the stream's engine compile again.
+        tracks = (self._pursuit or self._pursuit_for(frame)).start(frame, labels, present)
         self._roster.enrol(objects)
         kept = frame.copy(), labels.copy()
         for object_id, track, label in zip(objects, tracks, present, strict=True):

@@ -1,12 +1,11 @@
 """An engine that takes pictures of any size, and reports in their pixels."""
 
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from bmvos_ros.engines import Engine, ObjectMemory
+from bmvos_ros.engines import Engine, ObjectMemory, Outcome, Region
 from bmvos_ros.engines.base import Previous
 from bmvos_ros.tracking.doubles import without_doubles
 from bmvos_ros.tracking.geometry import WorkingSize
@@ -16,9 +15,7 @@ from bmvos_ros.tracking.window import Place
 
 class Look(NamedTuple):
     seen: Sighting | None
-    memory: ObjectMemory
-    margin: np.ndarray
-    confidence: float
+    found: Outcome
 
 
 class View:
@@ -33,21 +30,21 @@ class View:
         picture: np.ndarray,
         memories: Sequence[ObjectMemory],
         places: Sequence[Place],
+        regions: Sequence[Region | None],
         zoom: float = 1.0,
         corner: tuple[int, int] = (0, 0),
     ) -> Iterator[Look]:
         """`zoom` is this view's over the working size; `corner` is the picture's in the frame."""
         if not memories:
             return
-        pixels = math.prod(self._size.padded)
 
-        def prune(index: int, margin: np.ndarray, previous: Previous) -> np.ndarray | None:
-            area = places[index].area * zoom**2 * margin.size / pixels
-            return without_doubles(margin, area, places[index].scattered, previous)
+        def prune(at: int, margin: np.ndarray, stride: int, last: Previous) -> np.ndarray | None:
+            area = places[at].area * (zoom / stride) ** 2
+            return without_doubles(margin, area, places[at].scattered, last)
 
         frame = self._size.fit_frame(picture)
-        found = self._engine.step(frame, memories, prune if self._prunes else None)
-        for margin, confidence, memory in zip(*found, strict=True):
-            patch, (x, y) = self._size.restore(margin, picture.shape[0], picture.shape[1])
-            seen = Sighting(patch, (corner[0] + x, corner[1] + y), float(confidence))
-            yield Look(seen if seen.mask.any() else None, memory, margin, seen.confidence)
+        padded = [region and self._size.to_padded(region) for region in regions]
+        for found in self._engine.step(frame, memories, prune if self._prunes else None, padded):
+            patch, (x, y) = self._size.restore(found, picture.shape[0], picture.shape[1])
+            seen = Sighting(patch, (corner[0] + x, corner[1] + y), found.confidence)
+            yield Look(seen if seen.mask.any() else None, found)

@@ -4,12 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from bmvos_ros.engines import Region
 from bmvos_ros.tracking.geometry import WorkingSize
 
 # The object's longer side, as shares of a close-up's: below one a close-up begins, at the next it
 # is kept, and above the last it ends.
 ENTER, FILL, LEAVE = 0.3, 0.4, 0.45
 _MOST_ZOOM = 2.5
+_CONTEXT, _GROWTH = 32, 0.05  # Around a mask: pixels, and a share of its sides.
 _LEAD = 0.6  # How much of the last movement the window expects again.
 
 
@@ -21,16 +23,24 @@ class Place:
     extent: float  # The longer side.
     area: float
     velocity: np.ndarray
+    sides: np.ndarray  # Width and height.
     scattered: bool = False  # The prompt was in several pieces.
 
     def moved_to(self, seen: "Place") -> "Place":
         extent = min(max(seen.extent, 0.97 * self.extent), 1.25 * self.extent)
         area = min(max(seen.area, 0.98 * self.area), 1.05 * self.area)
-        return Place(seen.centre, extent, area, seen.centre - self.centre, self.scattered)
+        sides = np.maximum(seen.sides, 0.97 * self.sides)
+        return Place(seen.centre, extent, area, seen.centre - self.centre, sides, self.scattered)
 
     def found_at(self, seen: "Place") -> "Place":
         extent, area = max(seen.extent, self.extent), max(seen.area, self.area)
         return replace(seen, extent=extent, area=area, scattered=self.scattered)
+
+    def surroundings(self) -> Region:
+        """Where the next frame's mask will be, with the context it needs."""
+        reach = (0.5 + _GROWTH) * self.sides + _CONTEXT + _LEAD * np.abs(self.velocity)
+        aim = self.centre + _LEAD * self.velocity
+        return (*(aim - reach).tolist(), *(aim + reach).tolist())
 
     def window(self, side: int, size: WorkingSize, frame: np.ndarray) -> tuple[slice, slice]:
         """The rows and columns of the frame for a close-up of `side` pixels."""

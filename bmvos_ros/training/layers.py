@@ -5,9 +5,8 @@ from dataclasses import dataclass, field, replace
 import cv2
 import numpy as np
 
+from bmvos_ros.limits import CELL
 from bmvos_ros.training.photos import Photo
-
-CELL = 16
 
 
 @dataclass

@@ -52,7 +52,7 @@ class ClipLoss(nn.Module):
                 losses[name].append((term * scored[:, t]).mean())
             if t == len(by_frame) - 1:
                 break
-            probability = aggregate(logit.detach()[None])[0]
+            probability = aggregate(logit.detach().float()[None], torch)[0]
             if t == 1:
                 probability = torch.where(guided, _shrunk(masks[:, t], logit), probability)
             if self._config.augment:

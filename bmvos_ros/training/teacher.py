@@ -12,10 +12,10 @@ from torch.nn import functional as F
 from tqdm import tqdm
 
 from bmvos_ros.errors import InputError
+from bmvos_ros.limits import CELL
 from bmvos_ros.network.catalogue import Weights
 from bmvos_ros.network.narrow import Features, NarrowNetwork
 from bmvos_ros.network.weight_files import load_network
-from bmvos_ros.training.layers import CELL
 from bmvos_ros.training.photos import Photo
 
 _WIDEST_KEY = 128  # The most channels that OpenCV warps.

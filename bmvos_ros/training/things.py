@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 
 from bmvos_ros.errors import InputError
-from bmvos_ros.training.layers import CELL, Layer
+from bmvos_ros.limits import CELL
+from bmvos_ros.training.layers import Layer
 from bmvos_ros.training.photos import Photo
 
 SMALLEST_THING = 400  # Pixels.

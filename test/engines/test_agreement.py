@@ -26,9 +26,10 @@ def run(engine, scene):
         if index in (0, 3):
             objects += engine.start(frame, [(labels == len(objects) + 1).astype(np.float32)])
         else:
-            margin, _, objects = engine.step(frame, objects)
-            margins.append(margin)
-    return np.concatenate(margins) > 0
+            outcomes = engine.step(frame, objects)
+            objects = [found.memory for found in outcomes]
+            margins += [found.margin for found in outcomes]
+    return np.stack(margins) > 0
 
 
 def assert_agrees(engine, weights, scene, least):
@@ -93,5 +94,5 @@ def test_stages_can_be_captured(model):
     weights = find_weights(model, None, {})
     engine, frame = Dataless(load_network(weights), "cpu"), np.zeros((64, 96, 3), np.uint8)
     with FakeTensorMode(allow_non_fake_inputs=True), NoHostData():
-        margins, *_ = engine.step(frame, engine.start(frame, [np.ones((64, 96), np.float32)] * 2))
-    assert margins.shape == ((2, 64, 96) if model == "paper" else (2, 16, 24))
+        found = engine.step(frame, engine.start(frame, [np.ones((64, 96), np.float32)] * 2))
+    assert [one.margin.shape for one in found] == 2 * [(64, 96) if model == "paper" else (16, 24)]

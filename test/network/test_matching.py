@@ -57,7 +57,8 @@ def test_banded_links_are_the_best_within_reach(seed, rows, reach, k):
 def test_aggregation_equals_normalised_odds(seed, objects):
     logits = torch.tensor(np.random.default_rng(seed).normal(0, 12, (objects, 50)))
     expected = literal_paper.aggregate(logits.sigmoid().numpy())[1:]
-    np.testing.assert_allclose(aggregate(logits), expected, atol=1e-5)
+    np.testing.assert_allclose(aggregate(logits, torch), expected, atol=1e-5)
+    np.testing.assert_allclose(aggregate(logits.numpy(), np), expected, atol=1e-5)
 
 
 @given(seeds, st.integers(1, 5))
@@ -65,4 +66,5 @@ def test_only_the_best_positive_logit_has_a_positive_margin(seed, objects):
     logits = np.random.default_rng(seed).integers(-3, 4, (objects, 200)).astype(np.float32)
     winner = np.vstack([np.zeros(200), logits]).argmax(0)
     expected = winner == np.arange(1, objects + 1)[:, None]
-    np.testing.assert_array_equal(margins(torch.tensor(logits)) > 0, expected)
+    np.testing.assert_array_equal(margins(torch.tensor(logits), torch) > 0, expected)
+    np.testing.assert_array_equal(margins(logits, np) > 0, expected)

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import cv2
 import numpy as np
 from hypothesis import given
@@ -20,7 +22,9 @@ def test_a_mask_comes_back_where_it_was(height, width, stride, place):
     cv2.ellipse(mask, centre, (width // 5, height // 5), 0, 0, 360, 1, cv2.FILLED)
     size = WorkingSize.for_frame(height, width, 480)
     margin = cv2.resize(size.fit_mask(mask > 0), None, None, 1 / stride, 1 / stride, cv2.INTER_AREA)
-    patch, corner = size.restore(margin - 0.5, height, width)
+    patch, corner = size.restore(
+        SimpleNamespace(margin=margin - 0.5, stride=stride, corner=(0, 0)), height, width
+    )
     found, wanted = np.argwhere(patch > 0)[:, ::-1] + corner, np.argwhere(mask)[:, ::-1]
     np.testing.assert_allclose(found.mean(0), wanted.mean(0), atol=0.4)
     np.testing.assert_allclose(len(found), len(wanted), rtol=0.02)
