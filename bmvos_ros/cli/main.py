@@ -4,7 +4,18 @@ import argparse
 import logging
 from collections.abc import Sequence
 
-from bmvos_ros.cli import demo, download, evaluate, inspect, label, match, migrate, track, train
+from bmvos_ros.cli import (
+    benchmark,
+    demo,
+    download,
+    evaluate,
+    inspect,
+    label,
+    match,
+    migrate,
+    track,
+    train,
+)
 from bmvos_ros.errors import exit_status
 
 _COMMANDS = {
@@ -14,6 +25,7 @@ _COMMANDS = {
     "inspect": inspect,
     "migrate": migrate,
     "evaluate": evaluate,
+    "benchmark": benchmark,
     "train": train,
     "label": label,
     "download": download,

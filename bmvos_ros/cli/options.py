@@ -16,6 +16,12 @@ def add_device_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", default="auto", help="auto (default), cpu, cuda or cuda:N")
 
 
+def add_threads_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--threads", type=int, default=0, metavar="N", help="CPU threads (default: one a core)"
+    )
+
+
 def add_overwrite_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--overwrite", action="store_true", help="replace earlier results in --out")
 
@@ -26,9 +32,7 @@ def add_tracker_options(parser: argparse.ArgumentParser) -> None:
     add_device_option(parser)
     parser.add_argument("--engine", choices=ENGINES, default="auto", help="torch is the reference")
     parser.add_argument("--precision", choices=PRECISIONS, default="auto")
-    parser.add_argument(
-        "--threads", type=int, default=0, metavar="N", help="CPU threads (default: one a core)"
-    )
+    add_threads_option(parser)
     parser.add_argument(
         "--working-size",
         type=int,

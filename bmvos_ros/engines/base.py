@@ -24,8 +24,12 @@ _SURE = 0.9  # With less confidence in a window, the whole frame decides.
 
 
 class Encoded(NamedTuple):
+    frame: np.ndarray
     window: Window
-    features: Arrays
+    features: Arrays  # Of that window.
+
+    def key_only(self) -> "Encoded":
+        return self._replace(features=self.features[:1])
 
 
 class ObjectMemory(NamedTuple):
@@ -75,7 +79,8 @@ class _Found(NamedTuple):
 class Engine(ABC):
     """Holds no object: memories go in and new ones come out, so a failed step loses nothing.
 
-    Frames are RGB uint8 with sides that are multiples of 16.
+    Frames are RGB uint8 with sides that are multiples of 16. Memories refer to their frame, so
+    it must not be changed afterwards.
     """
 
     name: str
@@ -101,8 +106,8 @@ class Engine(ABC):
 
     def start(self, frame: np.ndarray, masks: Iterable[np.ndarray]) -> list[ObjectMemory]:
         """Return a memory for each float32 mask."""
-        whole, features = self._encode(frame, _window_of(frame))
-        previous = Encoded(whole, features[:1])
+        _, whole, features = seen = self._encode(frame, _window_of(frame))
+        previous = seen.key_only()
         uploaded = (self._upload(mask[None, None]) for mask in masks)
         return [ObjectMemory(previous, whole, self._run("start", features, (m,))) for m in uploaded]
 
@@ -118,7 +123,7 @@ class Engine(ABC):
         logits = [seen.window.planes(one.logit, one.window, ABSENT_LOGIT) for one in found]
         stack = self._library.concatenate(logits)
         shares, leads = aggregate(stack, self._library), margins(stack, self._library)
-        previous, maps, memories = Encoded(seen.window, seen.features[:1]), [], []
+        previous, maps, memories = seen.key_only(), [], []
         leads = self._download(leads)
         for index, (window, features, memory, _, confidence) in enumerate(found):
             margin = window.planes(leads[index, 0], seen.window)
@@ -141,34 +146,35 @@ class Engine(ABC):
         seen = self._encode(frame, whole.around(union(regions), shapes))
         links: dict[int, Arrays] = {}
         found = [
-            self._find(seen, item, seen.window.around(region, shapes), whole, links)
+            self._find(seen, item, seen.window.around(region, shapes), links)
             for item, region in zip(objects, regions, strict=True)
         ]
+        before: dict[int, Encoded] = {}
         for index, item in enumerate(objects):
             if not found[index].is_settled(whole):
-                seen = seen if seen.window == whole else self._encode(frame, whole)
-                found[index] = self._find(seen, item, whole, whole, links)
+                # It may be anywhere, and only the whole of both frames tells it from its doubles.
+                seen, at = self._widened(seen), id(item.previous)
+                before[at] = before.get(at) or self._widened(item.previous)
+                found[index] = self._find(seen, item._replace(previous=before[at]), whole, links)
         return seen, found
+
+    def _widened(self, seen: Encoded) -> Encoded:
+        whole = _window_of(seen.frame)
+        return seen if seen.window == whole else self._encode(seen.frame, whole)
 
     def _encode(self, frame: np.ndarray, window: Window) -> Encoded:
         picture = window.pixels(frame[None], _window_of(frame))[0]
-        return Encoded(window, self._run("encode", (self._upload(picture),)))
+        return Encoded(frame, window, self._run("encode", (self._upload(picture),)))
 
     def _find(
-        self,
-        seen: Encoded,
-        item: ObjectMemory,
-        window: Window,
-        whole: Window,
-        links: dict[int, Arrays],
+        self, seen: Encoded, item: ObjectMemory, window: Window, links: dict[int, Arrays]
     ) -> _Found:
         """`links` keeps those of the whole frame, which serve other objects too."""
         features = tuple(window.pixels(feature, seen.window) for feature in seen.features)
-        # What the last window left out is taken to have looked as it does now, and so to have been
-        # background. Without that, an object's double would be taken for it when it goes.
+        # What the last window left out was background, and is taken to have looked as it does now.
         key = window.pixels(item.previous.features[0], item.previous.window, features[0])
         memory = *item.memory[:-1], window.planes(item.memory[-1], item.window)
-        if window != whole:
+        if window != _window_of(seen.frame):
             found = self._run("link_and_segment", features, (key,), memory)
         else:
             if (at := id(item.previous)) not in links:

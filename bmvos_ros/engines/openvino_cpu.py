@@ -37,7 +37,7 @@ class OpenVinoEngine(Engine):
         (item,) = self.start(frame, [np.ones((height, width), np.float32)])
 
         def rehearse(window: Window) -> None:
-            one = self._find(self._encode(frame, window), item, window, whole, {})
+            one = self._find(self._encode(frame, window), item, window, {})
             self._run("remember", one.features, one.memory, (0 * one.logit, one.confidence))
 
         with ThreadPoolExecutor(self._threads or os.cpu_count()) as pool:

@@ -16,17 +16,26 @@ _SAM = "facebook/sam2.1-hiera-tiny"
 class Sam:
     """`side` is the square that SAM sees. It was trained at 1024; 512 is six times faster."""
 
-    def __init__(self, device: str, side: int) -> None:
+    def __init__(
+        self, device: str, side: int, pretrained: bool = True, halve: bool = False
+    ) -> None:
+        """`halve` takes bf16 on a GPU too."""
         with fetching("sam"):
             from transformers import Sam2Model, Sam2VideoConfig, Sam2VideoModel
 
-            config = Sam2VideoConfig.from_pretrained(_SAM)
+            config = Sam2VideoConfig.from_pretrained(_SAM) if pretrained else Sam2VideoConfig()
             config.image_size = config.prompt_encoder_config.image_size = side
             config.vision_config.backbone_feature_sizes = [[side // s] * 2 for s in (4, 8, 16)]
             config.memory_attention_rope_feat_sizes = [side // 16] * 2
-            self._sam: Any = Sam2VideoModel.from_pretrained(_SAM, config=config)
+            self._sam: Any = (
+                Sam2VideoModel.from_pretrained(_SAM, config=config)
+                if pretrained
+                else Sam2VideoModel(config)
+            )
         self._on_stills = Sam2Model.forward
         self._device, self._side, self._dtype = device, side, quickest_dtype(device)
+        if halve and device != "cpu":
+            self._dtype = torch.bfloat16
         self._sam.to(device, self._dtype).eval()
         self._normalise = ImageNetEncoder().normalise
 

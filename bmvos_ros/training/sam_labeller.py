@@ -1,6 +1,6 @@
 """SAM 2.1 as a labeller: it picks objects in photos, and follows them through video."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import cv2
 import numpy as np
@@ -44,7 +44,7 @@ class SamLabeller(Sam):
         return _labels(list(found.pred_masks[0, :, 0].float()), photo)
 
     @torch.no_grad()
-    def follow(self, frames: Sequence[np.ndarray], first: np.ndarray) -> Iterator[np.ndarray]:
+    def follow(self, frames: Iterable[np.ndarray], first: np.ndarray) -> Iterator[np.ndarray]:
         """Yield each frame's ids, given the first frame's, which count from 1."""
         session = Sam2VideoInferenceSession(
             inference_device=self._device, inference_state_device=self._device, dtype=self._dtype

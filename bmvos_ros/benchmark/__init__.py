@@ -1,0 +1,1 @@
+"""What `bmvos benchmark` times, and how."""
