@@ -38,5 +38,5 @@ ros: .venv/.everything$(ROS_DISTRO)
 
 .venv/.everything$(ROS_DISTRO): .venv/.library cmake/ros_wheels/requirements.txt
 	$(if $(VENV_FLAGS),$(PYTHON) -m venv $(VENV_FLAGS) .venv)
-	.venv/bin/python -m pip install -e ".[train,dev]" $(ROS_WHEELS)
+	.venv/bin/python -m pip install -e ".[train,export,dev]" $(ROS_WHEELS)
 	touch $@

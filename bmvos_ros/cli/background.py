@@ -1,4 +1,7 @@
-"""Writing one frame while the next is tracked."""
+"""Reading the next frame and writing the last one while this one is tracked.
+
+Without `overlap` each takes its turn, so that one core is enough.
+"""
 
 import contextlib
 from collections.abc import Callable, Iterator
@@ -9,16 +12,34 @@ Item = TypeVar("Item")
 
 
 @contextlib.contextmanager
-def in_background(write: Callable[[Item], None]) -> Iterator[Callable[[Item], None]]:
+def read_ahead(items: Iterator[Item], overlap: bool) -> Iterator[Iterator[Item]]:
+    """No item may be None."""
+
+    def one_ahead() -> Iterator[Item]:
+        coming = thread.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = thread.submit(next, items, None)
+            yield item
+
+    with ThreadPoolExecutor(1) as thread:
+        yield one_ahead() if overlap else items
+
+
+@contextlib.contextmanager
+def in_background(write: Callable[[Item], None], overlap: bool) -> Iterator[Callable[[Item], None]]:
     """Ctrl-C reaches only the main thread, so it never tears a write."""
     pending: list[Future[None]] = []
 
-    def submit(item: Item) -> None:
+    def finish() -> None:
         if pending:
             pending.pop().result()
+
+    def submit(item: Item) -> None:
+        finish()
         pending.append(thread.submit(write, item))
+        if not overlap:
+            finish()
 
     with ThreadPoolExecutor(1) as thread:
         yield submit
-        if pending:
-            pending.pop().result()
+        finish()

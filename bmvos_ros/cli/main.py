@@ -9,6 +9,7 @@ from bmvos_ros.cli import (
     demo,
     download,
     evaluate,
+    export,
     inspect,
     label,
     match,
@@ -29,6 +30,7 @@ _COMMANDS = {
     "train": train,
     "label": label,
     "download": download,
+    "export": export,
 }
 
 

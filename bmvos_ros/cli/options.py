@@ -26,9 +26,13 @@ def add_overwrite_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--overwrite", action="store_true", help="replace earlier results in --out")
 
 
-def add_tracker_options(parser: argparse.ArgumentParser) -> None:
+def add_model_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", choices=MODELS, help="default: that of --weights, else fast")
     parser.add_argument("--weights", metavar="FILE", help=".safetensors, or the authors' .pth")
+
+
+def add_tracker_options(parser: argparse.ArgumentParser) -> None:
+    add_model_options(parser)
     add_device_option(parser)
     parser.add_argument("--engine", choices=ENGINES, default="auto", help="torch is the reference")
     parser.add_argument("--precision", choices=PRECISIONS, default="auto")
@@ -52,11 +56,11 @@ def add_topic_options(parser: argparse.ArgumentParser) -> None:
 
 
 @contextlib.contextmanager
-def needing_train_extra() -> Iterator[None]:
+def needing_extra(extra: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise InputError(f"this needs {error.name}: pip install '.[train]'") from error
+        raise InputError(f"this needs {error.name}: pip install '.[{extra}]'") from error
 
 
 def chosen_topics(arguments: argparse.Namespace) -> CameraTopics:

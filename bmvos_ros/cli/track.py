@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from bmvos_ros.cli.background import in_background
+from bmvos_ros.cli.background import in_background, read_ahead
 from bmvos_ros.cli.options import (
     add_overwrite_option,
     add_topic_options,
@@ -27,6 +27,7 @@ from bmvos_ros.stream.prompts import Prompt
 from bmvos_ros.stream.reports import Report
 from bmvos_ros.stream.requests import Request
 from bmvos_ros.stream.troubles import Troubles
+from bmvos_ros.threads import limit_threads
 
 _SETTINGS = "model", "weights", "working_size", "target_frame", "depth_tolerance_ms"
 _log = logging.getLogger(__name__)
@@ -48,6 +49,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    limit_threads(arguments.threads)  # Before the decoder is opened.
     if not (arguments.out or arguments.bag):
         raise InputError("give --out, --bag or both")
     if (
@@ -101,8 +103,10 @@ def follow(
             for writer in writers:
                 writer(report)
 
-        submit = stack.enter_context(in_background(write))
-        reports = offline.reports(source.events(offline.wanted))
+        overlap = arguments.threads != 1
+        submit = stack.enter_context(in_background(write, overlap))
+        events = stack.enter_context(read_ahead(source.events(offline.wanted), overlap))
+        reports = offline.reports(events)
         for report in tqdm(reports, total=source.count, unit="frame", disable=None):
             submit(report)
     for trouble in troubles.current():

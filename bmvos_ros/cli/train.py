@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from bmvos_ros.cli.options import add_device_option, needing_train_extra
+from bmvos_ros.cli.options import add_device_option, needing_extra
 from bmvos_ros.engines import resolve_device
 
 
@@ -15,7 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    with needing_train_extra():
+    with needing_extra("train"):
         from bmvos_ros.training.config import TrainingConfig, read_training_config
         from bmvos_ros.training.keypoint_loop import train_correspondence
         from bmvos_ros.training.loop import train

@@ -12,6 +12,7 @@ from bmvos_ros.errors import InputError
 from bmvos_ros.limits import MAX_FRAME_PIXELS
 from bmvos_ros.media.exposure import Exposure
 from bmvos_ros.media.pictures import list_frames, read_picture
+from bmvos_ros.threads import codec_threads
 
 DEFAULT_RATE_HZ = Fraction(30)
 
@@ -41,6 +42,7 @@ def open_footage(source: Path, exclude: Path | None = None) -> Footage:
         raise InputError(f"{source} holds no video that can be decoded")
     stream = container.streams.video[0]
     stream.codec_context.options = {"max_pixels": str(MAX_FRAME_PIXELS)}
+    stream.codec_context.thread_count = codec_threads()
     rate = stream.guessed_rate or DEFAULT_RATE_HZ
     exact_rate = Fraction(rate.numerator, rate.denominator)  # Newer PyAV has a type of its own.
     return Footage(_decode(container, source), stream.frames or None, exact_rate)

@@ -7,13 +7,18 @@ import av
 import cv2
 import numpy as np
 
+from bmvos_ros.threads import codec_threads
+
+_QUICK = {"preset": "ultrafast", "crf": "27"}
+
 
 class VideoWriter:
     """The first picture sets the size."""
 
     def __init__(self, path: Path, rate_hz: Fraction) -> None:
         self._container = av.open(f"file:{path}", "w", format="mp4")
-        self._stream = self._container.add_stream("libx264", rate_hz, {"preset": "ultrafast"})
+        self._stream = self._container.add_stream("libx264", rate_hz, _QUICK)
+        self._stream.codec_context.thread_count = codec_threads()
         self._stream.pix_fmt = "yuv420p"
         self._count = 0
 

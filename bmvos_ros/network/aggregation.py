@@ -17,8 +17,10 @@ def aggregate(logits: Any, library: ModuleType) -> Any:
     The background's probability is the smallest that any object leaves it, so its odds are the
     inverse of the largest.
     """
-    odds = library.exp(logits.clip(-_LOGIT_LIMIT, _LOGIT_LIMIT))
-    return odds / (odds.sum(0) + 1 / library.amax(odds, 0))
+    logits = logits.clip(-_LOGIT_LIMIT, _LOGIT_LIMIT)
+    best = library.amax(logits, 0)
+    odds = library.exp(logits - abs(best))  # At most 1, so an exported graph survives fp16.
+    return odds / (odds.sum(0) + library.exp(-best - abs(best)))
 
 
 def margins(logits: Any, library: ModuleType) -> Any:

@@ -12,6 +12,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import rclpy
 from ament_index_python import get_package_prefix
 from rclpy.node import Node
@@ -23,6 +24,7 @@ from bmvos_ros.benchmark.contenders import Setup
 from bmvos_ros.benchmark.memory import peak_mb
 from bmvos_ros.errors import InputError
 from bmvos_ros.media.footage import DEFAULT_RATE_HZ
+from bmvos_ros.media.pictures import write_labels
 from bmvos_ros.msg import TrackedObjectArray
 from bmvos_ros.ros.conversion import make_message
 from bmvos_ros.ros.process import ros_context
@@ -47,8 +49,9 @@ def time_node(clip: Clip, setup: Setup) -> Measurement:
     os.environ.update(_ISOLATION)
     namespace, measured = f"/benchmark_{uuid.uuid4().hex}", Measurement()
     with ros_context(), contextlib.closing(_Camera(namespace, clip)) as camera:
+        write_labels(mask := setup.scratch / "first-mask.png", clip.first_labels())
         began = time.monotonic()
-        with _launched(namespace, setup) as launch:
+        with _launched(namespace, mask, setup) as launch:
             camera.wait_for_first_mask()
             measured.start_up_s = time.monotonic() - began
             pid = _tracker_pid(launch.pid)
@@ -65,6 +68,7 @@ def time_node(clip: Clip, setup: Setup) -> Measurement:
                 "idle, % of a core": 100 * (_cpu_s(pid) - used) / _IDLE_S,
                 "latest while adding and removing, ms": 1000 * max(changing, default=float("inf")),
             }
+            measured.notes["objects at most"] = camera.most_objects
             measured.peak_mb = peak_mb(pid)
     if not measured.seconds:
         raise InputError("the node answered no frame at 30 Hz")
@@ -75,24 +79,25 @@ class _Camera:
     def __init__(self, namespace: str, clip: Clip) -> None:
         self._node = node = Node("camera", namespace=namespace)
         images = [_MESSAGES.image(frame, _MESSAGES.header(0)) for frame in clip.frames()]
-        order, self._labels = back_and_forth(len(images)), clip.first_labels()
+        order, self._patch = back_and_forth(len(images)), np.zeros(clip.case.size[::-1], np.uint8)
+        side = len(self._patch) // 4
+        self._patch[side // 4 :, side // 4 :][:side, :side] = 1
         self.lap, self._first = len(order), images[0]
         self._images = cycle([images[index] for index in order])
         self._publisher = node.create_publisher(Image, "image", 10)
         self._add = node.create_client(AddObjects, f"{NODE_NAME}/add_objects")
         self._remove = node.create_client(RemoveObjects, f"{NODE_NAME}/remove_objects")
-        self._answers: dict[int, tuple[int, int]] = {}  # By stamp: when, and how many objects.
+        self._answers: dict[int, int] = {}  # When each came, by stamp.
+        self.most_objects = 0
         node.create_subscription(TrackedObjectArray, f"{NODE_NAME}/objects", self._note, 100)
 
     def wait_for_first_mask(self) -> None:
-        if not self._add.wait_for_service(_PATIENCE_S):
-            raise InputError("the node did not start")
-        added, deadline = self._add_object(0), time.monotonic() + _PATIENCE_S
-        while not (added.done() and any(count for _, count in self._answers.values())):
+        deadline = time.monotonic() + _PATIENCE_S
+        while not self._answers:
             if time.monotonic() > deadline:
                 raise InputError("the node did not answer")
-            stamp = self._publish(self._first)
-            self.spin(1, lambda: stamp in self._answers)  # noqa: B023 - it is called at once
+            self._publish(self._first)
+            self.spin(0.1, lambda: bool(self._answers))
 
     def play(self, count: int) -> list[int]:
         """Return the frames' stamps."""
@@ -104,11 +109,12 @@ class _Camera:
         return stamps
 
     def play_with_changes(self) -> list[int]:
-        """On each lap's first frame, a second object comes; half way round, it goes."""
+        """On each lap's first frame, a corner becomes a second object; half way round, it goes."""
         stamps = []
         for _ in range(_CHANGES):
             stamps += self.play(1)
-            self._add_object(stamps[-1], names=["second"])
+            mask = _MESSAGES.image(self._patch, _MESSAGES.header(stamps[-1]))
+            self._add.call_async(AddObjects.Request(mask=mask, names=["second"]))
             stamps += self.play(self.lap // 2)
             self._remove.call_async(RemoveObjects.Request(names=["second"]))
             stamps += self.play(self.lap - 1 - self.lap // 2)
@@ -116,7 +122,7 @@ class _Camera:
 
     def delays(self, stamps: list[int]) -> list[float]:
         self.spin(1, lambda: stamps[-1] in self._answers)
-        return [(self._answers[at][0] - at) / 1e9 for at in stamps if at in self._answers]
+        return [(self._answers[at] - at) / 1e9 for at in stamps if at in self._answers]
 
     def spin(self, seconds: float, until: Callable[[], bool] = lambda: False) -> None:
         deadline = time.monotonic() + seconds
@@ -126,24 +132,19 @@ class _Camera:
     def close(self) -> None:
         self._node.destroy_node()
 
-    def _add_object(self, stamp: int, **fields: Any) -> Any:
-        """Without a stamp, the first frame goes with the mask."""
-        mask = _MESSAGES.image(self._labels, _MESSAGES.header(stamp))
-        fields |= {} if stamp else {"image": self._first}
-        return self._add.call_async(AddObjects.Request(mask=mask, **fields))
-
     def _publish(self, image: Any) -> int:
         image.header = _MESSAGES.header(stamp := time.monotonic_ns())
         self._publisher.publish(image)
         return stamp
 
     def _note(self, answer: Any) -> None:
-        self._answers[stamp_of(answer)] = time.monotonic_ns(), len(answer.objects)
+        self._answers[stamp_of(answer)] = time.monotonic_ns()
+        self.most_objects = max(self.most_objects, len(answer.objects))
 
 
 @contextlib.contextmanager
-def _launched(namespace: str, setup: Setup) -> Iterator["subprocess.Popen[bytes]"]:
-    settings = [f"device:={setup.device}", f"threads:={setup.threads}"]
+def _launched(namespace: str, mask: Path, setup: Setup) -> Iterator["subprocess.Popen[bytes]"]:
+    settings = [f"device:={setup.device}", f"threads:={setup.threads}", f"mask:={mask}"]
     if shutil.which("ros2"):
         command = ["ros2", "launch", "bmvos_ros", "tracker.launch.py", f"namespace:={namespace}"]
         command += settings
