@@ -10,13 +10,18 @@ CMAKE_FLAGS := -DCMAKE_PROJECT_INCLUDE="$(CURDIR)/cmake/ros_wheels/wheelfix.cmak
 endif
 export AMENT_PREFIX_PATH := $(VENV)$(if $(AMENT_PREFIX_PATH),:$(AMENT_PREFIX_PATH))
 
-.PHONY: demo test ros lint
+.PHONY: demo test ros lint gpu
 
 demo: .venv/.library
 	.venv/bin/python -m bmvos_ros demo --out runs/demo --overwrite
 
 test: ros lint
 	.venv/bin/python -m pytest
+
+# The tests that need CUDA, then the timings. ARGS go to `bmvos benchmark`.
+gpu: .venv/.everything$(ROS_DISTRO)
+	.venv/bin/python -m pytest test -k cuda
+	.venv/bin/python -m bmvos_ros benchmark $(ARGS) --device cuda --only 'python *'
 
 lint: .venv/.everything$(ROS_DISTRO)
 	.venv/bin/ruff check .

@@ -13,6 +13,7 @@ from bmvos_ros.benchmark.cases import Measurement
 from bmvos_ros.benchmark.clips import Clip
 from bmvos_ros.benchmark.contenders import Follow, Setup, load
 from bmvos_ros.benchmark.memory import peak_mb
+from bmvos_ros.media.masks import present_ids
 from bmvos_ros.training.scoring import contour_accuracy, region_similarity
 
 _loaded: list[Follow] = []  # In the contender's process.
@@ -47,13 +48,16 @@ def _play(clip: Clip, setup: Setup, began: float) -> Measurement:
 
     results = _loaded[0](frames(), clip.first_labels())
     next(results)
-    measured.start_up_s, masks = time.time() - began, []
+    measured.start_up_s, masks, seen = time.time() - began, [], 0
     start = time.perf_counter() - reading[0]
     for labels in results:
         measured.seconds.append(time.perf_counter() - reading[0] - start)
         masks.append(np.packbits(labels))
+        seen += len(present_ids(labels))
         start = time.perf_counter() - reading[0]
     measured.peak_mb = peak_mb()
+    if clip.case.objects > 1 and clip.case.model == "fast":  # A lost object costs more.
+        measured.notes["objects in view"] = seen / len(masks)
     if (torch := sys.modules.get("torch")) and torch.cuda.is_initialized():
         measured.notes["GPU tensors, MB"] = torch.cuda.max_memory_allocated() / 1e6
     for index, packed in enumerate(masks if clip.case.is_as_labelled else (), 1):

@@ -65,8 +65,12 @@ class Row:
         return {"name": self.case.name, **asdict(self)}
 
 
+def without_figures(case: Case, note: str) -> str:
+    return f"| {case.name} | | | | | | | {note} |"
+
+
 def _worst(name: str, values: list[float]) -> float:
-    return min(values) if name.startswith("answered") else max(values)
+    return min(values) if name.startswith(("answered", "objects")) else max(values)
 
 
 def draw(rows: list[Row], path: Path) -> None:

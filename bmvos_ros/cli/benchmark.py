@@ -5,7 +5,6 @@ import contextlib
 import importlib.util
 import json
 import tempfile
-from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -14,9 +13,9 @@ from bmvos_ros.benchmark.clips import Clip, clips_for, shortened, write_demo
 from bmvos_ros.benchmark.contenders import Setup
 from bmvos_ros.benchmark.in_command import time_command
 from bmvos_ros.benchmark.in_python import Contender
-from bmvos_ros.benchmark.report import HEADER, Row, draw
+from bmvos_ros.benchmark.report import HEADER, Row, draw, without_figures
 from bmvos_ros.cli.options import add_device_option, add_overwrite_option, add_threads_option
-from bmvos_ros.errors import InputError
+from bmvos_ros.errors import InputError, one_line
 from bmvos_ros.training.videos import Video, find_videos
 
 _FIGURES, _PICTURE = "benchmark.json", "speed-accuracy.png"
@@ -59,12 +58,32 @@ def run(arguments: argparse.Namespace) -> None:
         setup = Setup(
             arguments.device, arguments.threads, arguments.rival, arguments.random_weights, scratch
         )
-        rows = []
-        for row in _measure(cases, videos, setup):
-            rows.append(row)
-            if out:  # After each case, so that an interrupted run keeps what it has.
-                (out / _FIGURES).write_text(json.dumps([row.record() for row in rows], indent=1))
-                draw(rows, out / _PICTURE)
+        with contextlib.closing(Contender(setup)) as fast:
+            _report(cases, videos, fast, setup, out)
+
+
+def _report(
+    cases: list[Case], videos: list[Video], fast: Contender, setup: Setup, out: Path | None
+) -> None:
+    fast.play(clips_for(Case(), videos)[0])  # Bad options fail here, before any table.
+    rows, failed = [], []
+    print(HEADER)
+    for case in cases:
+        if reason := _why_not(case, setup):
+            print(without_figures(case, f"not run: {reason}"), flush=True)
+            continue
+        try:
+            rows.append(_measure(case, videos, fast, setup))
+        except Exception as error:  # noqa: BLE001 - the other cases are still worth having
+            failed.append(case.name)
+            print(without_figures(case, f"failed: {one_line(error)}"), flush=True)
+            continue
+        print(rows[-1], flush=True)
+        if out:  # After each case, so that an interrupted run keeps what it has.
+            (out / _FIGURES).write_text(json.dumps([row.record() for row in rows], indent=1))
+            draw(rows, out / _PICTURE)
+    if failed:
+        raise InputError(f"these cases failed: {', '.join(failed)}")
 
 
 def _chosen_cases(patterns: list[str]) -> list[Case]:
@@ -89,23 +108,14 @@ def _check(arguments: argparse.Namespace) -> None:
         out.mkdir(parents=True, exist_ok=True)
 
 
-def _measure(cases: list[Case], videos: list[Video], setup: Setup) -> Iterator[Row]:
+def _measure(case: Case, videos: list[Video], fast: Contender, setup: Setup) -> Row:
     """`fast` plays each clip just before the case does, since a machine's speed wanders."""
-    usual = clips_for(Case(), videos)
-    with contextlib.closing(Contender(setup)) as fast:
-        fast.play(usual[0])
-        print(HEADER)
-        for case in cases:
-            if reason := _why_not(case, setup):
-                print(f"| {case.name} | | | | | | | not run: {reason} |")
-                continue
-            references, clips = [], []
-            with contextlib.closing(Contender(setup)) as contender:
-                for reference, clip in zip(usual, clips_for(case, videos), strict=True):
-                    references.append(fast.play(reference))
-                    clips.append(_play(clip, contender, setup))
-            print(row := Row.of(case, clips, references), flush=True)
-            yield row
+    references, clips = [], []
+    with contextlib.closing(Contender(setup)) as contender:
+        for usual, clip in zip(clips_for(Case(), videos), clips_for(case, videos), strict=True):
+            references.append(fast.play(usual))
+            clips.append(_play(clip, contender, setup))
+    return Row.of(case, clips, references)
 
 
 def _play(clip: Clip, contender: Contender, setup: Setup) -> Measurement:

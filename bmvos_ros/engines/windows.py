@@ -13,14 +13,14 @@ Shape = tuple[int, int]  # Rows and columns of cells.
 
 # Each shape is compiled before the first frame, in time and memory, so there are few.
 _SHAPES = (16, 16), (22, 22), (30, 30), (30, 42)
-_LARGEST_SHARE = 0.8  # Of the frame; a larger window saves too little.
+_LARGEST_SHARE = 0.8  # Of the frame; from there on a window saves too little.
 
 
 def shapes_within(rows: int, columns: int) -> list[Shape]:
     """Smallest first. Wide shapes stand upright in an upright frame."""
     shapes = (shape if rows <= columns else shape[::-1] for shape in _SHAPES)
     fitted = {(min(shape[0], rows), min(shape[1], columns)) for shape in shapes}
-    useful = (shape for shape in fitted if math.prod(shape) <= _LARGEST_SHARE * rows * columns)
+    useful = (shape for shape in fitted if math.prod(shape) < _LARGEST_SHARE * rows * columns)
     return sorted(useful, key=lambda shape: (math.prod(shape), shape))
 
 

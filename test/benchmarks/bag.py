@@ -11,9 +11,10 @@ import time
 from pathlib import Path
 
 import numpy as np
-from benchmarks.footage import back_and_forth, read_video
+from benchmarks.footage import read_video
 from recordings import MESSAGES, write_bag
 
+from bmvos_ros.benchmark.clips import back_and_forth
 from bmvos_ros.media.pictures import write_labels
 from bmvos_ros.stream.history import SECOND
 from bmvos_ros.tracking import Tracker

@@ -4,8 +4,8 @@ from itertools import cycle, islice
 
 import cv2
 import numpy as np
-from benchmarks.footage import back_and_forth
 
+from bmvos_ros.benchmark.clips import back_and_forth
 from bmvos_ros.media.pictures import read_picture
 from bmvos_ros.training.videos import find_videos
 

@@ -20,9 +20,5 @@ def read_video(davis, video, size):
     )
 
 
-def back_and_forth(count):
-    return [*range(count), *range(count - 2, 0, -1)]
-
-
 def points_on(mask, count, seed=0):
     return np.random.default_rng(seed).choice(np.argwhere(mask)[:, ::-1], count).astype(float)

@@ -13,8 +13,9 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from benchmarks.footage import back_and_forth, points_on, read_video
+from benchmarks.footage import points_on, read_video
 
+from bmvos_ros.benchmark.clips import back_and_forth
 from bmvos_ros.correspondence import KeypointTracker
 from bmvos_ros.media.pictures import write_labels
 from bmvos_ros.media.places import box_around, pixels_at

@@ -5,6 +5,7 @@ robot's namespace, so no traffic leaves the two.
 """
 
 import argparse
+import math
 import os
 import subprocess
 import tempfile
@@ -14,9 +15,12 @@ from pathlib import Path
 import numpy as np
 import psutil
 from benchmarks.footage import read_video
-from benchmarks.node import play
+from bmvos_ros.msg import TrackedObjectArray
 from ros_harness import Robot, running, to_jpeg
 from sensor_msgs.msg import CompressedImage
+from std_msgs.msg import Header
+
+from bmvos_ros.benchmark.clips import back_and_forth
 
 # Each side waits for the link, since DDS only uses interfaces that are already running.
 HOST = """
@@ -25,6 +29,42 @@ ip link set lo up && ip address add 10.99.0.2/24 dev host0 && ip link set host0 
 sleep 2
 exec ros2 launch bmvos_ros tracker.launch.py image:=/camera/image_raw/compressed
 """
+
+
+RATE_HZ = 30
+
+
+def play(robot, node, pictures, centres, count):
+    images = [to_jpeg(picture, Header()) for picture in pictures]
+    lap = back_and_forth(len(images))
+    sent, latencies, errors, memory = {}, [], [], {}
+
+    def on_answer(answer):
+        if answer.header.stamp.sec in sent:
+            index, sent_at = sent[answer.header.stamp.sec]
+            latencies.append(time.perf_counter() - sent_at)
+            point = answer.objects[0].centroid
+            errors.append(math.dist((point.y, point.x), centres[index]))
+
+    robot.node.create_subscription(TrackedObjectArray, "bmvos/objects", on_answer, 100)
+    robot.spin_until(lambda: False, 1)
+    start, cpu = time.perf_counter(), sum(node.cpu_times()[:2])
+    for number in range(1, count + 1):
+        index = lap[number % len(lap)]
+        images[index].header = header = robot.header()
+        sent[header.stamp.sec] = index, time.perf_counter()
+        robot.camera.publish(images[index])
+        if number in (200, count // 2, count):
+            memory[number] = node.memory_info().rss // 10**6
+        robot.spin_until(lambda: False, start + number / RATE_HZ - time.perf_counter())
+    elapsed = time.perf_counter() - start
+    robot.spin_until(lambda: False, 0.5)
+    print(f"answered {len(latencies)} of {count} frames, sent at {count / elapsed:.1f} Hz")
+    print(f"median centroid error {np.median(errors):.2f} px")
+    print(
+        "sent to answered, median and p99:", np.round(1000 * np.percentile(latencies, [50, 99]), 1)
+    )
+    print(f"node: {(sum(node.cpu_times()[:2]) - cpu) / elapsed:.2f} cores; MB by frame {memory}")
 
 
 def main():
@@ -68,7 +108,6 @@ def main():
             pictures,
             [np.argwhere(m).mean(0) for m in masks],
             arguments.frames,
-            to_jpeg,
         )
         sent = psutil.net_io_counters(pernic=True)["robot0"].bytes_sent - before
         print(f"{sent / arguments.frames / 1000:.0f} kB a frame over the link")

@@ -12,13 +12,15 @@ import time
 from pathlib import Path
 
 import numpy as np
-from benchmarks.footage import back_and_forth, points_on, read_video
+from benchmarks.footage import points_on, read_video
 from bmvos_ros.srv import AddObjects, SetKeypoints
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Point
 from ros_harness import Robot, calibration, patched_tracker, running, to_image, to_jpeg
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
+
+from bmvos_ros.benchmark.clips import back_and_forth
 
 WARM_UP = 60
 

@@ -11,12 +11,13 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from benchmarks.footage import back_and_forth, points_on, read_video
+from benchmarks.footage import points_on, read_video
 from bmvos_ros.srv import FindObject
 from ros_harness import Robot, executable, running, to_image
 from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 
+from bmvos_ros.benchmark.clips import back_and_forth
 from bmvos_ros.correspondence import match
 from bmvos_ros.media.places import box_around
 from bmvos_ros.prompts import PhotoFinder, outline

@@ -4,10 +4,11 @@ import os
 import subprocess
 import sys
 
+import pytest
 import torch
 
 from bmvos_ros.engines import resolve_device
-from bmvos_ros.tracking import Tracker
+from bmvos_ros.tracking import InputError, Tracker
 
 WARM_START = """
 import sys
@@ -74,3 +75,30 @@ signal.signal(signal.SIGUSR1, lambda *_: print("handled"))
 signal.raise_signal(signal.SIGUSR1)
 """
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "handled\n"
+
+
+ONE_THREAD = """
+import numpy as np, psutil
+from bmvos_ros.tracking import Tracker
+tracker = Tracker(device="cpu", engine="{}", threads=1, working_size=160)
+frame = np.zeros((960, 960, 3), np.uint8)
+tracker.add(frame, np.ones((960, 960), bool))
+def used():
+    return {{thread.id: thread.user_time for thread in psutil.Process().threads()}}
+before = used()
+while sum(used().values()) < sum(before.values()) + 0.7:
+    tracker.step(frame)
+print(sum(seconds - before.get(thread, 0) > 0.03 for thread, seconds in used().items()))
+"""
+
+
+@pytest.mark.parametrize("engine", ["auto", "torch"])
+def test_one_thread_does_all_the_work_when_asked(tracker, engine):
+    command = [sys.executable, "-c", ONE_THREAD.format(engine)]
+    assert subprocess.check_output(command, text=True) == "1\n"
+
+
+@pytest.mark.parametrize("threads", [-1, 1.5, 10**6])
+def test_an_impossible_thread_count_is_refused(threads):
+    with pytest.raises(InputError, match="threads must be"):
+        Tracker(threads=threads)

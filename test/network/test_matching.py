@@ -3,8 +3,9 @@ import numpy as np
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from torch.nn import functional as F
 
-from bmvos_ros.network import matching
+from bmvos_ros.network import matching, narrow_head, winograd
 from bmvos_ros.network.aggregation import aggregate, margins
 
 seeds = st.integers(0, 2**16)
@@ -68,3 +69,17 @@ def test_only_the_best_positive_logit_has_a_positive_margin(seed, objects):
     expected = winner == np.arange(1, objects + 1)[:, None]
     np.testing.assert_array_equal(margins(torch.tensor(logits), torch) > 0, expected)
     np.testing.assert_array_equal(margins(logits, np) > 0, expected)
+
+
+def test_aggregation_survives_half_precision():
+    logits = np.array([[30, -30, 14], [29, -30, -14]], np.float16)
+    np.testing.assert_allclose(aggregate(logits, np), [[0.5, 0, 1], [0.5, 0, 0]], atol=1e-3)
+
+
+@given(seeds, st.integers(1, 7), st.integers(1, 7))
+def test_quicker_forms_equal_the_plain_ones(seed, rows, pairs):
+    torch.manual_seed(seed)
+    x, weight, bias = torch.randn(2, 3, rows, 2 * pairs), torch.randn(5, 3, 3, 3), torch.randn(5)
+    torch.testing.assert_close(winograd.convolve(x, weight, bias), F.conv2d(x, weight, bias, 1, 1))
+    plain = F.interpolate(x[:, :1], scale_factor=4.0, mode="bilinear")
+    torch.testing.assert_close(narrow_head.quadrupled(x[:, :1]), plain)

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from benchmarks import episodes, robustness, scenes
 
+from bmvos_ros.engines import openvino_cpu
 from bmvos_ros.media.demo_scene import DemoScene
 from bmvos_ros.tracking import State, TrackedObject, Tracker
 from bmvos_ros.training.scoring import region_similarity
@@ -143,3 +144,31 @@ def test_real_objects_that_leave_are_lost_and_found(tracker, data, cut):
     rows = [robustness.play(tracker, cut(videos[i], videos[i - 7])) for i in range(0, 17, 2)]
     assert np.mean([row.reported for run in rows for row in run if not row.shown]) <= 0.05
     assert np.mean([run[-1].j > 0.6 for run in rows]) >= 0.8
+
+
+def test_surroundings_give_the_masks_of_the_whole_frame_even_after_a_leap(tracker, shot):
+    plain = Tracker(device="cpu", engine="torch")
+    shots = [shot((MUG, x, 330, 130)) for x in (150, 160, 170, 290, 300, 700, 710, 720)]
+    for each in tracker, plain:
+        each.add(*shots[0])
+    for frame, _ in shots[1:]:
+        ours, reference = (each.step(frame).labels > 0 for each in (tracker, plain))
+        assert region_similarity(ours, reference) > 0.96
+    assert region_similarity(ours, shots[-1][1] > 0) > 0.9
+
+
+def test_nothing_is_compiled_once_the_stream_runs(tracker, shot, monkeypatch):
+    def play(*items):
+        frame, labels = shot(*items)
+        ids = tracker.add(frame, labels, ids=range(1, len(items) + 1))
+        return [tracker.step(frame).objects[i - 1].state for i in ids * 2]
+
+    tracker.step(shot()[0])
+    monkeypatch.setattr(openvino_cpu, "CompiledStage", None)
+    tracker.add(*(part[250:450, :300] for part in shot((MUG, 150, 350, 100))))
+    tracker.reset()
+    for size in 30, 100, 200, 300, 440:
+        assert set(play((MUG, 427, 240, size))) == {State.TRACKING}
+    assert set(play((MUG, 200, 300, 120), (BALL, 500, 300, 120))) == {State.TRACKING}
+    tracker.remove(2)
+    assert tracker.step(shot()[0]).objects[0].state is State.LOST

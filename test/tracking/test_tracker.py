@@ -167,3 +167,11 @@ def test_real_footage_is_followed(tracker, davis):
     tracker.add(read_picture(frames[0]), masks[0])
     for path, truth in zip(frames[1:], masks[1:], strict=True):
         assert region_similarity(tracker.step(read_picture(path)).labels > 0, truth > 0) > 0.7
+
+
+def test_a_reversed_view_of_bgr_is_tracked_like_rgb(tracker, scene):
+    other = tracker.share()
+    views = [np.ascontiguousarray(frame[..., ::-1])[..., ::-1] for frame, _ in scene[:2]]
+    tracker.add(*scene[0])
+    other.add(views[0], scene[0][1])
+    assert other.step(views[1]).objects == tracker.step(scene[1][0]).objects
