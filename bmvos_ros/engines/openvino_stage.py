@@ -8,6 +8,7 @@ from bmvos_ros.engines.openvino_import import ov
 # One for the process. Each core installs a signal stack, and dropping two in the order they were
 # made leaves a freed one in place, so that the next Ctrl-C is a segmentation fault.
 CORE = ov.Core()
+CORE.set_property({"ENABLE_MMAP": False})  # A mapped file that is cut short ends the process.
 _BF16 = np.dtype(np.uint16)  # NumPy has no such type, and only has to carry the bits.
 _FP32_STAGE = "start"  # Its running sums need more than 16 bits.
 

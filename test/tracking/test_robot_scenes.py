@@ -13,6 +13,14 @@ from bmvos_ros.training.scoring import region_similarity
 MUG, BALL = 1, 2
 
 
+@pytest.fixture(scope="module", autouse=True)
+def kept_compiled(loaded):
+    trackers = {width: loaded.share() for width in (640, 854)}
+    for width, tracker in trackers.items():
+        tracker.step(np.zeros((480, width, 3), np.uint8))
+    return trackers
+
+
 @pytest.fixture(scope="module")
 def shot():
     """Draws (thing, x, y, size) items on the empty table; labels follow their order from 1."""
