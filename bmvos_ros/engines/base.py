@@ -38,8 +38,10 @@ class ObjectMemory(NamedTuple):
     memory: Arrays  # In the order that `Network.start` gives.
 
     def unseen(self) -> "ObjectMemory":
-        """With empty past masks."""
-        return self._replace(memory=(*self.memory[:-1], self.memory[-1] * 0))
+        """With empty past masks, of the whole frame."""
+        whole = _window_of(self.previous.frame)
+        history = whole.planes(self.memory[-1] * 0, self.window)
+        return ObjectMemory(self.previous, whole, (*self.memory[:-1], history))
 
     def recalling(self, other: "ObjectMemory") -> "ObjectMemory":
         """With the lasting prototypes of `other`, which fit any frame size."""
@@ -70,9 +72,7 @@ class _Found(NamedTuple):
     logit: Any
     confidence: Any
 
-    def is_settled(self, frame: Window) -> bool:
-        if self.window == frame:
-            return True
+    def is_sure(self, frame: Window) -> bool:
         return self.confidence.item() > _SURE and self.window.confines(self.logit, frame)
 
 
@@ -144,23 +144,28 @@ class Engine(ABC):
     ) -> tuple[Encoded, list[_Found]]:
         whole, shapes = _window_of(frame), self._window_shapes
         seen = self._encode(frame, whole.around(union(regions), shapes))
+        windows = [seen.window.around(region, shapes) for region in regions]
         links: dict[int, Arrays] = {}
-        found = [
-            self._find(seen, item, seen.window.around(region, shapes), links)
-            for item, region in zip(objects, regions, strict=True)
-        ]
         before: dict[int, Encoded] = {}
-        for index, item in enumerate(objects):
-            if not found[index].is_settled(whole):
-                # It may be anywhere, and only the whole of both frames tells it from its doubles.
-                seen, at = self._widened(seen), id(item.previous)
-                before[at] = before.get(at) or self._widened(item.previous)
-                found[index] = self._find(seen, item._replace(previous=before[at]), whole, links)
+        found = []
+        for item, window in zip(objects, windows, strict=True):
+            one = None if window == whole else self._find(seen, item, window, links)
+            if not (one and one.is_sure(whole)):
+                seen = seen if seen.window == whole else self._encode(frame, whole)
+                one = self._find(seen, self._widened(item, before), whole, links)
+            found.append(one)
         return seen, found
 
-    def _widened(self, seen: Encoded) -> Encoded:
-        whole = _window_of(seen.frame)
-        return seen if seen.window == whole else self._encode(seen.frame, whole)
+    def _widened(self, item: ObjectMemory, encoded: dict[int, Encoded]) -> ObjectMemory:
+        """As if it had seen all of its last frame, which is what tells it from its doubles."""
+        frame = item.previous.frame
+        if (whole := _window_of(frame)) == item.window:
+            return item
+        if id(frame) not in encoded:
+            encoded[id(frame)] = self._encode(frame, whole)
+        before, history = encoded[id(frame)], whole.planes(item.memory[-1], item.window)
+        known = self._run("survey", before.features, (*item.memory[:-1], history))
+        return ObjectMemory(before, whole, known)
 
     def _encode(self, frame: np.ndarray, window: Window) -> Encoded:
         picture = window.pixels(frame[None], _window_of(frame))[0]

@@ -17,7 +17,7 @@ from bmvos_ros.errors import InputError
 from bmvos_ros.network.catalogue import Weights
 
 _PACKAGE = Path(__file__).resolve().parents[1]
-_STAGES = ("encode", "link", "start", "segment", "link_and_segment", "remember")
+_STAGES = ("encode", "link", "start", "segment", "link_and_segment", "remember", "survey")
 
 
 def read_stages(core: ov.Core, weights: Weights) -> dict[str, ov.Model]:

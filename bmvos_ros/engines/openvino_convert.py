@@ -48,9 +48,10 @@ class Converter(EagerEngine):
             example = tuple(tensor for group in arguments for tensor in group)
             traced = torch.jit.trace(flat, example, check_trace=False)
             ov.save_model(ov.convert_model(traced, example_input=example), path, False)
-        if stage == "segment":
+        if stage == "segment":  # Only windows reach these two.
             features, _, memory = arguments
             self._run("link_and_segment", features, (features[0].clone(),), memory)
+            self._run("survey", features, memory)
         return super()._run(stage, *arguments)
 
 

@@ -39,6 +39,8 @@ class OpenVinoEngine(Engine):
         def rehearse(window: Window) -> None:
             one = self._find(self._encode(frame, window), item, window, {})
             self._run("remember", one.features, one.memory, (0 * one.logit, one.confidence))
+            if window == whole and self._window_shapes:
+                self._run("survey", one.features, one.memory)
 
         with ThreadPoolExecutor(self._threads or os.cpu_count()) as pool:
             list(pool.map(rehearse, [whole, *starmap(Window, self._window_shapes)]))

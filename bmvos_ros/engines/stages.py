@@ -30,5 +30,8 @@ class Stages(nn.Module):
         """For a window, whose links no other object shares: each call has a cost of its own."""
         return self.segment(features, self.link((*previous_key, features[0])), memory)
 
+    def survey(self, features: Tensors, memory: Tensors) -> Tensors:
+        return tuple(self.network.survey(features, memory))
+
     def remember(self, features: Tensors, memory: Tensors, found: Tensors) -> Tensors:
         return tuple(self.network.remember(features, memory, *found))

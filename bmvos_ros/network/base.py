@@ -9,7 +9,7 @@ Tensors = tuple[Tensor, ...]
 
 
 class Network(nn.Module, ABC):
-    """A tracker as five pure functions, whose output shapes depend on input shapes alone.
+    """A tracker as pure functions, whose output shapes depend on input shapes alone.
 
     `encode` and `link` run once a frame; the others run once per object. Images are
     [B, 3, H, W], RGB in 0..1, with H and W multiples of 16.
@@ -56,3 +56,7 @@ class Network(nn.Module, ABC):
         self, features: Tensors, memory: Tensors, probability: Tensor, confidence: Tensor
     ) -> Tensors:
         """Return the memory after this frame. `probability` is shaped like the logit."""
+
+    def survey(self, features: Tensors, memory: Tensors) -> Tensors:
+        """Catch up on the background of the last frame, of which `remember` saw only a part."""
+        return memory

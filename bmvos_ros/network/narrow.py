@@ -98,22 +98,30 @@ class NarrowNetwork(Network):
         """While the object is lost its prototypes stand still, and its past masks run empty."""
         seen, known, settings = Features(*features), Memory(*memory), self.settings
         trust = (_is_seen(probability) * confidence)[..., None, None]
-        rate = settings.follow_rate * trust
-        running = prototypes.follow(known.running, seen.key, F.avg_pool2d(probability, 4), rate)
-        # Every third fine key is plenty for so few prototypes.
-        thirds = torch.arange(0, seen.fine_key.shape[1], 3, device=probability.device)
-        fine_key = seen.fine_key.index_select(1, thirds)
-        fine_mask = F.avg_pool2d(probability, 2).flatten(2).index_select(2, thirds)[:, :, None]
+        running, fine = _followed(seen, known, probability, settings.follow_rate * trust)
         lasting = known.lasting
         if settings.kept_prototypes:
             sure = trust > settings.store_confidence
             lasting = prototypes.keep_newest(lasting, running, settings.prototypes, sure)
-        return Memory(
-            lasting,
-            running,
-            prototypes.follow(known.running_fine, fine_key, fine_mask, rate),
-            torch.cat([probability, known.history[:, :-1]], 1),
-        )
+        return Memory(lasting, running, fine, torch.cat([probability, known.history[:, :-1]], 1))
+
+    def survey(self, features: Tensors, memory: Tensors) -> Memory:
+        known = Memory(*memory)
+        only_background = (torch.arange(2, device=known.history.device) == 0).view(1, 2, 1, 1)
+        rate = only_background * _is_seen(known.history[:, :1])[..., None, None]
+        running, fine = _followed(Features(*features), known, known.history[:, :1], rate)
+        return known._replace(running=running, running_fine=fine)
+
+
+def _followed(seen: Features, known: Memory, probability: Tensor, rate: Tensor) -> Tensors:
+    """Both sets of running prototypes. Every third fine key is plenty for so few."""
+    thirds = torch.arange(0, seen.fine_key.shape[1], 3, device=probability.device)
+    fine_key = seen.fine_key.index_select(1, thirds)
+    fine_mask = F.avg_pool2d(probability, 2).flatten(2).index_select(2, thirds)[:, :, None]
+    return (
+        prototypes.follow(known.running, seen.key, F.avg_pool2d(probability, 4), rate),
+        prototypes.follow(known.running_fine, fine_key, fine_mask, rate),
+    )
 
 
 def _is_seen(probability: Tensor) -> Tensor:

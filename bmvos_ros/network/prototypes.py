@@ -30,7 +30,7 @@ def summarise(keys: Tensor, mask: Tensor, count: int) -> Tensor:
 
 
 def follow(prototypes: Tensor, keys: Tensor, mask: Tensor, rate: Tensor) -> Tensor:
-    """Move prototypes towards this frame's keys, by a [B, 1, 1, 1] rate."""
+    """Move prototypes towards this frame's keys, by a [B, 1 or 2, 1, 1] rate."""
     return torch.where(rate > 0, _pull(prototypes, keys, _pure_weights(mask), rate), prototypes)
 
 

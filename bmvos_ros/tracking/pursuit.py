@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bmvos_ros.engines import Engine, ObjectMemory, Region
+from bmvos_ros.engines import Engine, ObjectMemory
 from bmvos_ros.network.settings import NarrowSettings, Settings
 from bmvos_ros.tracking.doubles import is_scattered
 from bmvos_ros.tracking.geometry import WorkingSize
@@ -13,7 +13,7 @@ from bmvos_ros.tracking.view import Look, View
 from bmvos_ros.tracking.window import ENTER, LEAVE, Place
 
 _SMALLEST_CLOSE_UP = 128
-_REFRESH_EVERY = 30  # Frames between renewals of what an object knows of the whole frame.
+_REFRESH_EVERY = 30  # Frames in a close-up between renewals of the whole-frame memory.
 # The whole frame's confidence from which a close-up checks its suggestion. Only the whole frame
 # knows the object's doubles, so its doubts count, unless the object is too small for it to judge.
 _WORTH_A_LOOK, _WORTH_A_LOOK_IF_TINY, _TINY = 0.8, 0.1, 24
@@ -24,7 +24,7 @@ class Track:
     place: Place
     wide: ObjectMemory  # While there is a close-up, it only serves to search.
     close: ObjectMemory | None = None
-    age: int = 0  # Frames since it began, or since its close-up began or ended.
+    age: int = 0  # Frames in the close-up.
     lost: bool = False
 
 
@@ -60,7 +60,7 @@ class Pursuit:
                 sightings |= {i: seen} if seen else {}
         rest = {i: track for i, track in tracks.items() if i not in sightings}
         memories, places = [t.wide for t in rest.values()], [t.place for t in rest.values()]
-        regions = [_region(i, track) for i, track in rest.items()]
+        regions = [None if t.lost else t.place.surroundings() for t in rest.values()]
         looks = dict(zip(rest, self._wide.look(frame, memories, places, regions), strict=True))
         # Those that are still tracked come first, and so keep their pixels from the lost.
         for i in sorted(rest, key=lambda i: rest[i].lost or bool(rest[i].close)):
@@ -101,7 +101,7 @@ class Pursuit:
             return replace(track, lost=True)
         place = self._place(seen, frame)
         place = track.place.found_at(place) if track.lost else track.place.moved_to(place)
-        track = Track(place, track.wide, track.close, track.age + 1)
+        track = Track(place, track.wide, track.close, track.age + 1 if track.close else 0)
         if not track.close:
             if place.extent < ENTER * self._side:
                 return self._move_in(frame, track, seen, lasting=track.wide)
@@ -126,13 +126,6 @@ class Pursuit:
         return Place(
             (first + last) / 2, float(max(last - first)), float(area), np.zeros(2), last - first
         )
-
-
-def _region(object_id: int, track: Track) -> Region | None:
-    """Where to look first. Now and then, each in its turn, an object learns the whole frame."""
-    if track.lost or (track.age + 4 * object_id) % _REFRESH_EVERY == _REFRESH_EVERY - 1:
-        return None
-    return track.place.surroundings()
 
 
 def _is_taken(seen: Sighting, others: dict[int, Sighting], frame: np.ndarray) -> bool:

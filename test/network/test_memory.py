@@ -2,6 +2,8 @@ import torch
 from torch.nn import functional as F
 
 from bmvos_ros.network import presence, prototypes
+from bmvos_ros.network.catalogue import find_weights
+from bmvos_ros.network.weight_files import load_network
 
 
 def test_only_new_and_sure_views_are_kept_and_the_first_frame_stays():
@@ -32,3 +34,18 @@ def test_a_rejected_mask_is_empty_but_keeps_its_peak():
     assert kept[0].equal(logit[0])
     assert kept[1:].max() < -10
     assert kept.argmax(3).equal(logit.argmax(3))
+
+
+def test_a_survey_learns_the_background_and_leaves_the_rest(scene):
+    network = load_network(find_weights("fast", None, {}))
+    (first, labels), later = scene[0], scene[40][0]
+    before, after = (
+        network.encode(torch.from_numpy(frame[None, :, :416]).movedim(3, 1) / 255)
+        for frame in (first, later)
+    )
+    known = network.start(before, torch.from_numpy(labels[None, None, :, :416] == 1).float())
+    surveyed = network.survey(after, known)
+    fit = [prototypes.match(m.running, after.key)[0][0, 0].mean() for m in (known, surveyed)]
+    assert fit[1] > fit[0] + 0.01
+    assert surveyed.running[:, 1].equal(known.running[:, 1])
+    assert surveyed.lasting.equal(known.lasting)

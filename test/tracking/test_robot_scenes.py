@@ -103,6 +103,15 @@ def test_a_double_is_not_taken_for_an_object_that_has_gone(tracker, shot, size, 
         assert states == [State.LOST, State.TRACKING][: 1 + both_tracked]
 
 
+def test_a_double_outside_the_surroundings_is_not_leapt_to(tracker, shot):
+    ball, double = (BALL, 200, 350, 120), (BALL, 650, 350, 120)
+    tracker.add(*shot(ball))
+    both = shot(ball, double)[0]
+    for _ in range(3):
+        assert tracker.step(both).objects[0].centroid[0] == pytest.approx(200, abs=5)
+    assert tracker.step(shot(double)[0]).objects[0].state is State.LOST
+
+
 def test_a_tiny_object_in_a_large_frame_is_followed(tracker, shot):
     shots = [shot((MUG, 200 + 6 * t, 300 + 2 * t, 14), zoom=2.25) for t in range(20)]
     tracker.add(*shots[0])
