@@ -79,6 +79,8 @@ def draw(rows: list[Row], path: Path) -> None:
 
     figure = Figure((8, 4.5), layout="constrained")
     axes = figure.add_subplot(xscale="log", xlabel="Frames a second", ylabel="J&F on those frames")
+    models = list(dict.fromkeys(row.case.model for row in rows))
+    variants = list(dict.fromkeys(str(row.case.options) for row in rows))
     for row in rows:
         case, rate = row.case, 1000 / row.median_ms
         if case.interface == "python" and case.size == USUAL_SIZE and case.is_as_labelled:
@@ -86,7 +88,8 @@ def draw(rows: list[Row], path: Path) -> None:
             if row.score is None:
                 axes.axvline(rate, color="grey", linestyle=":", label=name)
             else:
-                axes.plot(rate, row.score, "." if case.options else "o", markersize=9, label=name)
+                marker = "osx^"[variants.index(str(case.options))]
+                axes.plot(rate, row.score, f"C{models.index(case.model)}{marker}", label=name)
     axes.xaxis.set_major_formatter("{x:g}")
     axes.grid(alpha=0.3)
     if axes.lines:

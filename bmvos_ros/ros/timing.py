@@ -60,6 +60,7 @@ def time_node(clip: Clip, setup: Setup) -> Measurement:
             busy = (_cpu_s(pid) - used) / (time.monotonic() - began)
             measured.seconds = camera.delays(sent)
             changing = camera.delays(camera.play_with_changes())
+            camera.spin(1)  # For frames that DDS is still resending.
             used = _cpu_s(pid)
             camera.spin(_IDLE_S)
             measured.notes = {
