@@ -22,7 +22,7 @@ def test_the_python_examples_run(capsys, page, line, count):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\(([^)#:]+)#?([^):]*)\)", page.read_text()):
-        headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text(), re.M)
+        headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text(errors="replace"), re.M)
         assert anchor in ["", *(h.lower().replace("`", "").replace(" ", "-") for h in headings)]
 
 
