@@ -11,6 +11,7 @@ from bmvos_ros.cli.options import add_model_options, add_overwrite_option, needi
 from bmvos_ros.errors import InputError
 from bmvos_ros.limits import CELL, MIN_WORKING_SIDE
 from bmvos_ros.media.demo_scene import NAMES, DemoScene
+from bmvos_ros.media.overlay import PALETTE
 from bmvos_ros.network.catalogue import find_weights
 
 _LONGEST_SIDE, _MOST_OBJECTS = 1920, 32
@@ -64,10 +65,15 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _example(size: tuple[int, int], objects: int) -> tuple[list[np.ndarray], np.ndarray]:
-    """Objects beyond the demo scene's own are strips along the top of the frame."""
+    """Objects beyond the demo scene's own are coloured discs along the top of the frame."""
     shots = [*map(DemoScene().render, range(_CHECKED_FRAMES))]
-    labels, extra = shots[0][1], max(0, objects - len(NAMES))
-    labels[:100] = len(NAMES) + 1 + np.arange(labels.shape[1]) * extra // labels.shape[1]
+    labels = shots[0][1]
+    for label in range(len(NAMES) + 1, objects + 1):
+        row, column = divmod(label - len(NAMES) - 1, 15)
+        centre = 35 + 56 * column, 35 + 60 * row
+        cv2.circle(labels, centre, 22, (label,), cv2.FILLED)
+        for frame, _ in shots:
+            cv2.circle(frame, centre, 22, PALETTE[label].tolist(), cv2.FILLED)
     masks = [(labels == label).astype(np.float32) for label in range(1, objects + 1)]
     frames = [cv2.resize(frame, size, interpolation=cv2.INTER_AREA) for frame, _ in shots]
     return frames, np.stack([cv2.resize(mask, size) for mask in masks])

@@ -37,3 +37,5 @@ def spin_until_signalled(nodes: Iterable[Node]) -> None:
         executor.add_node(node)
     while not stop.is_set():
         executor.spin_once()
+    # Left to the collector, it can print a traceback at exit. An open request is not waited for.
+    executor.shutdown(timeout_sec=0)
