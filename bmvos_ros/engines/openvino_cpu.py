@@ -11,7 +11,6 @@ from bmvos_ros.engines.base import Arrays, Engine
 from bmvos_ros.engines.openvino_cache import read_stages
 from bmvos_ros.engines.openvino_stage import CORE, CompiledStage
 from bmvos_ros.engines.windows import Window, shapes_within
-from bmvos_ros.limits import CELL
 from bmvos_ros.network.catalogue import Weights
 
 
@@ -30,11 +29,11 @@ class OpenVinoEngine(Engine):
         self._anyones: WeakValueDictionary[object, CompiledStage] = WeakValueDictionary()
 
     def prepare(self, height: int, width: int) -> None:
-        whole = Window(height // CELL, width // CELL)
         self._stages = {}
-        self._window_shapes = shapes_within(*whole[:2]) if self._has_windows else []
         frame = np.zeros((height, width, 3), np.uint8)
         (item,) = self.start(frame, [np.ones((height, width), np.float32)])
+        whole = item.window
+        self._window_shapes = shapes_within(whole.rows, whole.columns) if self._has_windows else []
 
         def rehearse(window: Window) -> None:
             one = self._find(self._encode(frame, window), item, window, {})

@@ -15,7 +15,7 @@ def doubled(features: Tensor) -> Tensor:
 
 
 def quadrupled(plane: Tensor) -> Tensor:
-    """Bilinear, as two products: for one channel, OpenVINO does those ten times faster."""
+    """Bilinear, as two products: for one channel, OpenVINO does those several times faster."""
 
     def weights(cells: int) -> Tensor:
         places = (torch.arange(4 * cells, device=plane.device) - 1.5) / 4
