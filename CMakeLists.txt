@@ -44,6 +44,7 @@ install_executable(tracker bmvos_ros.ros.tracker)
 install_executable(target bmvos_ros.ros.target)
 install_executable(demo_camera bmvos_ros.ros.demo_camera)
 install_executable(bmvos bmvos_ros.cli.main)
+install(PROGRAMS examples/follow.py DESTINATION lib/${PROJECT_NAME})
 
 install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
 

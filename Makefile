@@ -4,6 +4,8 @@ VENV := $(CURDIR)/.venv
 # Use the sourced ROS 2 distribution if there is one, else Jazzy wheels from PyPI.
 ifdef ROS_DISTRO
 VENV_FLAGS := --system-site-packages
+# Its compiled packages, such as SciPy, would fail under a newer NumPy.
+PINS := numpy==$(shell $(PYTHON) -c 'import numpy; print(numpy.__version__)')
 else
 ROS_WHEELS := -r cmake/ros_wheels/requirements.txt
 CMAKE_FLAGS := -DCMAKE_PROJECT_INCLUDE="$(CURDIR)/cmake/ros_wheels/wheelfix.cmake"
@@ -38,10 +40,10 @@ ros: .venv/.everything$(ROS_DISTRO)
 
 .venv/.library: pyproject.toml
 	test -x .venv/bin/pip || $(PYTHON) -m venv $(VENV_FLAGS) .venv
-	.venv/bin/python -m pip install -e .
+	.venv/bin/python -m pip install -e . $(PINS)
 	touch .venv/COLCON_IGNORE $@
 
 .venv/.everything$(ROS_DISTRO): .venv/.library cmake/ros_wheels/requirements.txt
 	$(if $(VENV_FLAGS),$(PYTHON) -m venv $(VENV_FLAGS) .venv)
-	.venv/bin/python -m pip install -e ".[train,export,dev]" $(ROS_WHEELS)
+	.venv/bin/python -m pip install -e ".[train,export,dev]" $(PINS) $(ROS_WHEELS)
 	touch $@

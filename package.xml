@@ -2,7 +2,7 @@
 <?xml-model href="http://download.ros.org/schema/package_format3.xsd" schematypens="http://www.w3.org/2001/XMLSchema"?>
 <package format="3">
   <name>bmvos_ros</name>
-  <version>0.5.0</version>
+  <version>0.6.0</version>
   <description>
     Show a robot an object once, and get its mask and centroid on every camera frame.
     The code is Apache-2.0. The shipped weights have their own terms, non-commercial:

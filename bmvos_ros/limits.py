@@ -12,13 +12,12 @@ DEFAULT_WORKING_SIDE = 480
 MIN_WORKING_SIDE, MAX_WORKING_SIDE = 64, 1080
 MAX_FRAME_SIDE = 16_384
 MAX_FRAME_PIXELS = 8192 * 8192
+FRAME_LIMIT = f"the limit is {MAX_FRAME_SIDE} a side and {MAX_FRAME_PIXELS // 10**6} megapixels"
+MAX_CHUNK_MIB = 1024  # Of an MCAP bag, unpacked. Recorders make them about 1 MiB.
 
 
 def check_frame_size(width: int, height: int, what: str = "the frame") -> None:
     if min(width, height) < 1:
         raise InputError(f"{what} is {width}x{height}, which is empty")
     if max(width, height) > MAX_FRAME_SIDE or width * height > MAX_FRAME_PIXELS:
-        raise InputError(
-            f"{what} is {width}x{height}; the limit is {MAX_FRAME_SIDE} a side "
-            f"and {MAX_FRAME_PIXELS // 10**6} megapixels"
-        )
+        raise InputError(f"{what} is {width}x{height}; {FRAME_LIMIT}")

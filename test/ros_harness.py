@@ -27,6 +27,7 @@ from bmvos_ros.stream.messages import Messages
 from bmvos_ros.stream.topics import below
 
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"  # For the nodes that we start, as Humble always does.
 os.environ["ROS_DOMAIN_ID"] = str(20 + os.getpid() % 80)
 if os.environ.get("ROS_DISTRO") == "humble":
     os.environ["ROS_LOCALHOST_ONLY"] = "1"

@@ -15,7 +15,7 @@ from rosbags.typesys.store import Typestore
 
 from bmvos_ros.bags.reading import Bag
 from bmvos_ros.bags.types import make_message, typestore
-from bmvos_ros.bags.writing import new_writer
+from bmvos_ros.bags.writing import new_bag
 from bmvos_ros.errors import InputError
 from bmvos_ros.stream.topics import OBJECTS
 
@@ -32,13 +32,14 @@ def migrate(source: Path, destination: Path) -> int:
             raise InputError(f"{source} is a ROS 1 bag, which holds no messages of ours")
         # sqlite3 stays sqlite3, since Humble plays MCAP only with a plugin.
         is_sqlite = source.suffix == ".db3" or any(source.glob("*.db3*"))
-        writer = new_writer(destination, StoragePlugin.SQLITE3 if is_sqlite else StoragePlugin.MCAP)
-        try:
-            with contextlib.closing(writer):
-                return _copy(bag, writer)
-        except BaseException:
-            shutil.rmtree(destination)  # Half a copy could be mistaken for the whole.
-            raise
+        storage = StoragePlugin.SQLITE3 if is_sqlite else StoragePlugin.MCAP
+        with contextlib.ExitStack() as on_failure:
+            with new_bag(destination, storage) as writer:
+                # Half a copy could be mistaken for the whole.
+                on_failure.callback(shutil.rmtree, destination, ignore_errors=True)
+                converted = _copy(bag, writer)
+            on_failure.pop_all()
+    return converted
 
 
 def _copy(bag: Bag, writer: Writer) -> int:

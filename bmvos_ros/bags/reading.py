@@ -11,6 +11,7 @@ from rosbags.serde import SerdeError
 
 from bmvos_ros.bags.types import typestore
 from bmvos_ros.errors import InputError, one_line
+from bmvos_ros.limits import MAX_CHUNK_MIB
 
 
 class Bag:
@@ -24,6 +25,7 @@ class Bag:
         with self._reading():
             self.reader = rosbag1.Reader(path) if self.is_ros1 else rosbag2.Reader(path)
             self.reader.open()
+        self._check_chunks()
         self.connections = [item for item in self.reader.connections if item.msgcount]
 
     def close(self) -> None:
@@ -50,6 +52,17 @@ class Bag:
             except SerdeError:
                 message = None
             yield connection.topic, time, message
+
+    def _check_chunks(self) -> None:
+        """rosbags unpacks each whole, and a few kilobytes can unpack to gigabytes."""
+        storage = getattr(self.reader, "storage", None)
+        for file in getattr(storage, "storages", [storage]):
+            mib = max((c.uncompressed_size for c in getattr(file, "chunks", ())), default=0) / 2**20
+            if mib > MAX_CHUNK_MIB:
+                self.close()
+                raise InputError(
+                    f"{self.path} has a chunk of {mib:.0f} MiB; the limit is {MAX_CHUNK_MIB} MiB"
+                )
 
     @contextlib.contextmanager
     def _reading(self) -> Iterator[None]:

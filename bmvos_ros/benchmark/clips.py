@@ -8,12 +8,11 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image
 
 from bmvos_ros.benchmark.cases import Case
 from bmvos_ros.errors import InputError
 from bmvos_ros.media.demo_scene import DemoScene
-from bmvos_ros.media.pictures import read_picture, write_labels
+from bmvos_ros.media.pictures import read_picture, write_labels, write_picture
 from bmvos_ros.media.places import box_around
 from bmvos_ros.training.videos import Video
 
@@ -78,7 +77,7 @@ def write_demo(folder: Path, frames: int) -> Video:
     video, scene = Video("demo", [], {}, single_object=True), DemoScene()
     for index in range(frames):
         (frame, labels), path = scene.render(index), folder / f"{index:05d}.jpg"
-        Image.fromarray(frame).save(path, quality=95)
+        write_picture(path, frame)
         write_labels(path.with_suffix(".png"), (labels == 1).view(np.uint8))
         video.frames.append(path)
         video.annotations[path.stem] = path.with_suffix(".png")

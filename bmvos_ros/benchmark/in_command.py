@@ -64,10 +64,10 @@ def _write_video(path: Path, frames: Iterator[np.ndarray]) -> None:
 
 def _write_bag(path: Path, frames: Iterator[np.ndarray]) -> None:
     from bmvos_ros.bags.types import make_message, typestore
-    from bmvos_ros.bags.writing import new_writer
+    from bmvos_ros.bags.writing import new_bag
 
     messages, store = Messages(make_message), typestore()
-    with contextlib.closing(new_writer(path)) as bag:
+    with new_bag(path) as bag:
         camera = bag.add_connection("/image", IMAGE, typestore=store)
         for index, frame in enumerate(frames, 1):
             stamp = round(index * SECOND / DEFAULT_RATE_HZ)

@@ -15,7 +15,8 @@ from bmvos_ros.benchmark.in_command import time_command
 from bmvos_ros.benchmark.in_python import Contender
 from bmvos_ros.benchmark.report import HEADER, Row, draw, without_figures
 from bmvos_ros.cli.options import add_device_option, add_overwrite_option, add_threads_option
-from bmvos_ros.errors import InputError, one_line
+from bmvos_ros.errors import InputError, needing_extra, one_line
+from bmvos_ros.files import check_replaceable, replacing
 from bmvos_ros.training.videos import Video, find_videos
 
 _FIGURES, _PICTURE = "benchmark.json", "speed-accuracy.png"
@@ -80,8 +81,9 @@ def _report(
             continue
         print(rows[-1], flush=True)
         if out:  # After each case, so that an interrupted run keeps what it has.
-            (out / _FIGURES).write_text(json.dumps([row.record() for row in rows], indent=1))
-            draw(rows, out / _PICTURE)
+            with replacing(out / _FIGURES) as figures, replacing(out / _PICTURE) as picture:
+                figures.write_text(json.dumps([row.record() for row in rows], indent=1))
+                draw(rows, picture)
     if failed:
         raise InputError(f"these cases failed: {', '.join(failed)}")
 
@@ -101,10 +103,9 @@ def _check(arguments: argparse.Namespace) -> None:
     if arguments.rival and not arguments.rival.is_file():
         raise InputError(f"{arguments.rival} does not exist")
     if out := arguments.out:
-        if not importlib.util.find_spec("matplotlib"):
-            raise InputError("--out needs matplotlib: pip install '.[train]'")
-        if not arguments.overwrite and ((out / _FIGURES).exists() or (out / _PICTURE).exists()):
-            raise InputError(f"{out} already holds results; add --overwrite to replace them")
+        with needing_extra("train"):
+            importlib.import_module("matplotlib")
+        check_replaceable([out / _FIGURES, out / _PICTURE], arguments.overwrite)
         out.mkdir(parents=True, exist_ok=True)
 
 

@@ -1,14 +1,14 @@
 """Write a tracker as ONNX with explicit state, and check it against torch."""
 
 import argparse
-import tempfile
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from bmvos_ros.cli.options import add_model_options, add_overwrite_option, needing_extra
-from bmvos_ros.errors import InputError
+from bmvos_ros.cli.options import add_model_options, add_overwrite_option
+from bmvos_ros.errors import InputError, needing_extra
+from bmvos_ros.files import check_replaceable, publish, staging
 from bmvos_ros.limits import CELL, MIN_WORKING_SIDE
 from bmvos_ros.media.demo_scene import NAMES, DemoScene
 from bmvos_ros.media.overlay import PALETTE
@@ -49,19 +49,16 @@ def run(arguments: argparse.Namespace) -> None:
         from bmvos_ros.engines.onnx_export import START, STEP, agreement, export
     from bmvos_ros.network.weight_files import load_network
 
-    if not arguments.overwrite and ((out / START).exists() or (out / STEP).exists()):
-        raise InputError(f"{out} already holds graphs; add --overwrite to replace them")
+    check_replaceable([out / START, out / STEP], arguments.overwrite)
     network, (frames, masks) = load_network(weights), _example(size, arguments.objects)
-    out.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=out) as name:
-        export(network, frames[0], masks, Path(name))
-        share = agreement(network, frames, masks, Path(name))
+    with staging(out, "graphs") as scratch:
+        export(network, frames[0], masks, scratch)
+        share = agreement(network, frames, masks, scratch)
         verdict = f"onnxruntime and torch agree on {share:.2%} of object pixels"
         if share < _LEAST_AGREEMENT:
             raise InputError(f"{verdict}, so nothing was written")
-        for file in START, STEP:
-            print(Path(name, file).replace(out / file))
-    print(verdict)
+        publish(scratch, [START, STEP])
+    print(out / START, out / STEP, verdict, sep="\n")
 
 
 def _example(size: tuple[int, int], objects: int) -> tuple[list[np.ndarray], np.ndarray]:

@@ -14,6 +14,7 @@ from bmvos_ros.cli import (
     label,
     match,
     migrate,
+    snapshot,
     track,
     train,
 )
@@ -22,6 +23,7 @@ from bmvos_ros.errors import exit_status
 _COMMANDS = {
     "demo": demo,
     "track": track,
+    "snapshot": snapshot,
     "match": match,
     "inspect": inspect,
     "migrate": migrate,
@@ -34,11 +36,15 @@ _COMMANDS = {
 }
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="bmvos", description=__doc__)
     commands = parser.add_subparsers(dest="command", required=True)
     for name, module in _COMMANDS.items():
         module.configure(commands.add_parser(name, help=module.__doc__, description=module.__doc__))
-    arguments = parser.parse_args(argv)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = make_parser().parse_args(argv)
     logging.basicConfig(format="bmvos: %(message)s")
     return exit_status("bmvos", lambda: _COMMANDS[arguments.command].run(arguments))

@@ -5,14 +5,14 @@ import json
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 from bmvos_ros.cli.options import add_device_option, add_overwrite_option
 from bmvos_ros.correspondence import Keypoint, match
 from bmvos_ros.correspondence.keypoints import named_keypoints
 from bmvos_ros.correspondence.region import Region
-from bmvos_ros.errors import InputError
+from bmvos_ros.files import check_replaceable, replacing
 from bmvos_ros.media.overlay import draw_keypoints
+from bmvos_ros.media.pictures import check_picture_name, write_picture
 from bmvos_ros.media.references import read_keypoint_file, read_photo
 
 _SIDES = "source", "target"
@@ -52,14 +52,9 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _check_out(arguments: argparse.Namespace) -> None:
-    out = arguments.out
-    if Image.registered_extensions().get(out.suffix.lower()) not in Image.SAVE:
-        raise InputError(f"{out} is not a picture's name; end it with .png or .jpg")
+    check_picture_name(arguments.out)
     inputs = [v for name, v in vars(arguments).items() if isinstance(v, Path) and name != "out"]
-    if out.resolve() in [path.resolve() for path in inputs]:
-        raise InputError(f"{out} would be overwritten; choose another --out")
-    if out.exists() and not arguments.overwrite:
-        raise InputError(f"{out} already exists; add --overwrite to replace it")
+    check_replaceable([arguments.out], arguments.overwrite, inputs)
 
 
 def _read(arguments: argparse.Namespace, side: str) -> tuple[np.ndarray, Region]:
@@ -77,5 +72,5 @@ def _draw(path: Path, sides: list[tuple[np.ndarray, list[Keypoint]]]) -> None:
     found = sides[1][1]
     draw_keypoints(panels[1], [Keypoint(f"{p.name}?", p.x, p.y) for p in found if not p.visible], 2)
     draw_keypoints(panels[1], [point for point in found if point.visible], 1)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    Image.fromarray(np.hstack(panels)).save(path)
+    with replacing(path) as partial:
+        write_picture(partial, np.hstack(panels))

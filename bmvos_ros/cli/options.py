@@ -1,10 +1,7 @@
 """Options that several commands share."""
 
 import argparse
-import contextlib
-from collections.abc import Iterator
 
-from bmvos_ros.errors import InputError
 from bmvos_ros.limits import DEFAULT_WORKING_SIDE, ENGINES, PRECISIONS
 from bmvos_ros.network.catalogue import MODELS
 from bmvos_ros.stream.settings import Settings
@@ -23,7 +20,7 @@ def add_threads_option(parser: argparse.ArgumentParser) -> None:
 
 
 def add_overwrite_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--overwrite", action="store_true", help="replace earlier results in --out")
+    parser.add_argument("--overwrite", action="store_true", help="replace earlier results")
 
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:
@@ -53,14 +50,6 @@ def add_topic_options(parser: argparse.ArgumentParser) -> None:
         ("--depth", "depth that is registered to it"),
     ):
         parser.add_argument(flag, default="", metavar="TOPIC", help=description)
-
-
-@contextlib.contextmanager
-def needing_extra(extra: str) -> Iterator[None]:
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise InputError(f"this needs {error.name}: pip install '.[{extra}]'") from error
 
 
 def chosen_topics(arguments: argparse.Namespace) -> CameraTopics:

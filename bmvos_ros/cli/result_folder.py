@@ -1,14 +1,14 @@
 """The files that `track` and `demo` write."""
 
 import json
-import shutil
-import tempfile
+import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from fractions import Fraction
 from pathlib import Path
 
 from bmvos_ros.errors import InputError
+from bmvos_ros.files import check_replaceable, publish, staging
 from bmvos_ros.media.pictures import write_labels
 from bmvos_ros.media.video_writer import VideoWriter
 from bmvos_ros.stream.reports import Report
@@ -29,32 +29,21 @@ class ResultFolder:
             raise InputError(f"{path} is a file, not a folder")
         if self._earlier and not (path / TRACKS).exists():
             raise InputError(f"{self._earlier[0]} is in the way; choose another --out")
-        if self._earlier and not overwrite:
-            raise InputError(f"{path} already holds results; add --overwrite to replace them")
-        for source in inputs:
-            if any(source.resolve().is_relative_to(part.resolve()) for part in self._earlier):
-                raise InputError(f"{source} would be overwritten; choose another --out")
+        check_replaceable(self._earlier, overwrite, inputs)
 
     @contextmanager
     def writing(self, name_of: Callable[[int], str], rate_hz: Fraction) -> Iterator[Write]:
-        self._path.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".partial-", dir=self._path) as name:
-            scratch = Path(name)
+        with staging(self._path, "results") as scratch:
             try:
                 with _writing_parts(scratch, name_of, rate_hz) as write:
                     yield write
             except BaseException:
                 if not self._earlier and any(scratch.glob(f"{MASKS}/*")):
-                    self._publish(scratch)  # The frames before the fault are still good.
+                    # The frames before the fault are still good. A full disk tears the last line.
+                    os.truncate(scratch / TRACKS, (scratch / TRACKS).read_bytes().rfind(b"\n") + 1)
+                    publish(scratch, _PARTS)
                 raise
-            self._publish(scratch)
-
-    def _publish(self, scratch: Path) -> None:
-        if self._path / MASKS in self._earlier:
-            shutil.move(self._path / MASKS, scratch / "replaced")
-        for part in _PARTS:
-            if (scratch / part).exists():
-                (scratch / part).replace(self._path / part)
+            publish(scratch, _PARTS)
 
 
 @contextmanager

@@ -5,12 +5,12 @@ import contextlib
 import dataclasses
 import logging
 import math
-from collections.abc import Callable
 from pathlib import Path
 
 from tqdm import tqdm
 
 from bmvos_ros.cli.background import in_background, read_ahead
+from bmvos_ros.cli.dataset_video import DatasetVideo
 from bmvos_ros.cli.options import (
     add_overwrite_option,
     add_topic_options,
@@ -18,7 +18,7 @@ from bmvos_ros.cli.options import (
     chosen_topics,
     open_tracker,
 )
-from bmvos_ros.cli.result_folder import OVERLAY, ResultFolder
+from bmvos_ros.cli.result_folder import OVERLAY, ResultFolder, Write
 from bmvos_ros.cli.sources import Source, open_source
 from bmvos_ros.errors import InputError
 from bmvos_ros.stream.offline import OfflineRun
@@ -38,6 +38,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_prompt_flags(parser)
     parser.add_argument("--out", type=Path, help="folder for masks, tracks and the overlay")
     parser.add_argument("--bag", type=Path, help="new bag for what the node would publish")
+    parser.add_argument("--dataset", type=Path, help="folder of training videos to add this one to")
     add_overwrite_option(parser)
     add_topic_options(parser)
     parser.add_argument("--target-frame", metavar="FRAME", help="TF frame of the 3D results")
@@ -50,17 +51,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     limit_threads(arguments.threads)  # Before the decoder is opened.
-    if not (arguments.out or arguments.bag):
-        raise InputError("give --out, --bag or both")
-    if (
-        arguments.out
-        and arguments.bag
-        and arguments.out.resolve().is_relative_to(arguments.bag.resolve())
-    ):
-        raise InputError("--out cannot be the folder of --bag, or in it")
+    folders = [path for path in (arguments.out, arguments.dataset) if path]
+    if not (folders or arguments.bag):
+        raise InputError("give --out, --bag or --dataset")
+    if arguments.bag and any(f.resolve().is_relative_to(arguments.bag.resolve()) for f in folders):
+        raise InputError("--out and --dataset cannot be the folder of --bag, or in it")
     shown = [path for path in (arguments.mask, arguments.photo, arguments.photo_mask) if path]
-    inputs = filter(None, [arguments.source, *shown, arguments.keypoints, arguments.bag])
+    inputs = [*filter(None, [arguments.source, *shown, arguments.keypoints, arguments.bag])]
     folder = arguments.out and ResultFolder(arguments.out, arguments.overwrite, inputs)
+    video = arguments.dataset and DatasetVideo(
+        arguments.dataset, arguments.source, arguments.overwrite, inputs
+    )
     prompt = read_prompt_flags(arguments)
     with open_source(
         arguments.source, chosen_topics(arguments), arguments.mask or arguments.photo_mask
@@ -69,8 +70,9 @@ def run(arguments: argparse.Namespace) -> None:
             raise InputError(
                 f"give --mask, --box, --click or --photo; {arguments.source} has no prompts"
             )
-        follow(arguments, source, prompt or source.recording.prompts, folder, arguments.bag)
-    print(*filter(None, [arguments.bag, arguments.out and arguments.out / OVERLAY]), sep="\n")
+        follow(arguments, source, prompt or source.recording.prompts, folder, arguments.bag, video)
+    written = arguments.bag, arguments.dataset, arguments.out and arguments.out / OVERLAY
+    print(*filter(None, written), sep="\n")
 
 
 def follow(
@@ -79,6 +81,7 @@ def follow(
     prompts: Prompt | Request | str,
     folder: ResultFolder | None,
     bag_path: Path | None = None,
+    video: DatasetVideo | None = None,
 ) -> None:
     given = {name: value for name in _SETTINGS if (value := vars(arguments).get(name)) is not None}
     settings = dataclasses.replace(source.recording.settings, **given)
@@ -88,14 +91,13 @@ def follow(
         tracker, source.recording.topics, settings, prompts, troubles.report, arguments.device
     )
     with contextlib.ExitStack() as stack:
-        writers: list[Callable[[Report], None]] = []
+        writers: list[Write] = []
+        if video:
+            writers.append(stack.enter_context(video.writing()))
         if bag_path:
-            from bmvos_ros.bags.writing import OutputBag
+            from bmvos_ros.bags.writing import writing_outputs
 
-            bag = stack.enter_context(
-                contextlib.closing(OutputBag(bag_path, settings.frame_prefix))
-            )
-            writers.append(bag.write_report)
+            writers.append(stack.enter_context(writing_outputs(bag_path, settings.frame_prefix)))
         if folder:
             writers.append(stack.enter_context(folder.writing(source.name, source.rate_hz)))
 

@@ -3,8 +3,9 @@
 import argparse
 from pathlib import Path
 
-from bmvos_ros.cli.options import add_device_option, needing_extra
+from bmvos_ros.cli.options import add_device_option
 from bmvos_ros.engines import resolve_device
+from bmvos_ros.errors import needing_extra
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

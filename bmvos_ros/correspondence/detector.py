@@ -21,7 +21,6 @@ _MOST_CANDIDATES = 3
 
 class Detection(NamedTuple):
     kind: int
-    score: float
     box: Box
 
 
@@ -45,7 +44,7 @@ def detect(picture: np.ndarray, device: str) -> list[Detection]:
     centres, sides = found.pred_boxes[0].cpu().numpy().reshape(-1, 2, 2).swapaxes(0, 1)
     boxes = np.hstack([centres - sides / 2, centres + sides / 2]).clip(0, 1) * np.tile(size, 2)
     return [
-        Detection(int(kinds[i]), float(scores[i]), tuple(boxes[i].tolist()))
+        Detection(int(kinds[i]), tuple(boxes[i].tolist()))
         for i in scores.argsort(descending=True)
         if scores[i] > _LEAST_SCORE
     ]

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from bmvos_ros.limits import CELL
 from bmvos_ros.media.places import Box, box_around, spanning, widened
 
-CELL = 16  # The encoder's stride.
 STILL_CELLS, LIVE_CELLS = 900, 324  # A cut-out's area.
 _CONTEXT, _EXTENSION = 0.12, 0.06  # Seen and searched around the object, over its longer side.
 

@@ -1,13 +1,13 @@
-"""Converted networks, kept between starts."""
+"""Converted networks, kept between starts. Each is a ZIP file, whose checksums reveal damage."""
 
 import hashlib
 import importlib.util
 import json
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
+import zipfile
 from pathlib import Path
 
 import platformdirs
@@ -17,23 +17,23 @@ from bmvos_ros.errors import InputError
 from bmvos_ros.network.catalogue import Weights
 
 _PACKAGE = Path(__file__).resolve().parents[1]
-_STAGES = ("encode", "link", "start", "segment", "link_and_segment", "remember", "survey")
 
 
 def read_stages(core: ov.Core, weights: Weights) -> dict[str, ov.Model]:
-    folder = platformdirs.user_cache_path("bmvos_ros") / _fingerprint(weights)
-
-    def read() -> dict[str, ov.Model]:
-        return {stage: core.read_model(folder / f"{stage}.xml") for stage in _STAGES}
-
-    if not folder.exists():
-        _convert(weights, folder)
+    path = platformdirs.user_cache_path("bmvos_ros") / f"{_fingerprint(weights)}.zip"
     try:
-        return read()
-    except RuntimeError:  # Damaged, for instance by a power cut.
-        shutil.rmtree(folder)
-        _convert(weights, folder)
-        return read()
+        return _read(core, path)
+    except Exception:  # noqa: BLE001 - missing, or damaged in any way, as by a power cut
+        _convert(weights, path)
+    return _read(core, path)
+
+
+def _read(core: ov.Core, path: Path) -> dict[str, ov.Model]:
+    with zipfile.ZipFile(path) as archive:
+        return {
+            stage: core.read_model(archive.read(f"{stage}.xml"), archive.read(f"{stage}.bin"))
+            for stage in json.loads(archive.read("stages.json"))
+        }
 
 
 def _fingerprint(weights: Weights) -> str:
@@ -44,29 +44,39 @@ def _fingerprint(weights: Weights) -> str:
     return digest.hexdigest()[:24]
 
 
-def _convert(weights: Weights, folder: Path) -> None:
+def _convert(weights: Weights, path: Path) -> None:
     for module in "torch", "timm":
         if not importlib.util.find_spec(module):
             raise ModuleNotFoundError(name=module)
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-        staged = Path(scratch, "stages")
-        staged.mkdir()
-        arguments = [staged, weights.path.resolve(), weights.architecture]
-        command = [sys.executable, "-m", "bmvos_ros.engines.openvino_convert", *map(str, arguments)]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    # Not `files.replacing`: nodes that start together each convert, and all must succeed.
+    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+        arguments = [
+            str(weights.path.resolve()),
+            weights.architecture,
+            json.dumps(weights.settings),
+        ]
         child = subprocess.run(
-            [*command, json.dumps(weights.settings)],
+            [sys.executable, "-m", "bmvos_ros.engines.openvino_convert", *arguments],
             capture_output=True,
             text=True,
             cwd=scratch,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
             check=False,
         )
+        reason = child.stderr.strip().rpartition("\n")[2]
+        if child.returncode == 2:
+            raise InputError(reason.partition(": ")[2])
         if child.returncode:
-            reason = child.stderr.strip().rpartition("\n")[2]
-            raise InputError(reason or f"converting {weights.path} for OpenVINO was interrupted")
-        try:
-            staged.rename(folder)
-        except OSError:
-            if not folder.exists():  # Otherwise another process got there first.
-                raise
+            raise InputError(
+                f"cannot convert {weights.path} into {path.parent} "
+                f"({reason or f'status {child.returncode}'}); is disk space or memory short?"
+            )
+        files, staged = sorted(Path(scratch).iterdir()), Path(scratch, path.name)
+        with zipfile.ZipFile(staged, "w", strict_timestamps=False) as archive:
+            archive.writestr(
+                "stages.json", json.dumps([f.stem for f in files if f.suffix == ".xml"])
+            )
+            for file in files:
+                archive.write(file, file.name)
+        staged.replace(path)

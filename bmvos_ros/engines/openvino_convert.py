@@ -1,6 +1,7 @@
 """Converts a network's stages to OpenVINO files that fit any frame size.
 
-Runs as a child process: torch and the converter take several times the memory of tracking.
+Runs as a child process, since torch and the converter take several times the memory of tracking,
+and writes into its working folder.
 """
 
 import json
@@ -14,8 +15,9 @@ from bmvos_ros.engines.base import Arrays, Engine
 from bmvos_ros.engines.eager import EagerEngine
 from bmvos_ros.engines.openvino_import import ov
 from bmvos_ros.engines.stages import Stages
-from bmvos_ros.errors import InputError
-from bmvos_ros.network.base import Network, Tensors
+from bmvos_ros.engines.windows import WINDOWED_MODEL
+from bmvos_ros.errors import exit_status
+from bmvos_ros.network.base import Tensors
 from bmvos_ros.network.catalogue import Weights
 from bmvos_ros.network.weight_files import load_network
 
@@ -37,31 +39,25 @@ class FlatStage(nn.Module):
 class Converter(EagerEngine):
     """Tracks one frame, and saves each stage as it is reached."""
 
-    def __init__(self, network: Network, folder: Path) -> None:
-        super().__init__(network, "cpu")
-        self._folder = folder
-
     def _run(self, stage: str, *arguments: Arrays) -> Arrays:
-        path = self._folder / f"{stage}.xml"
+        path = Path(f"{stage}.xml")
         if not path.exists():
             flat = FlatStage(self._stages, stage, [len(group) for group in arguments]).eval()
             example = tuple(tensor for group in arguments for tensor in group)
             traced = torch.jit.trace(flat, example, check_trace=False)
             ov.save_model(ov.convert_model(traced, example_input=example), path, False)
-        if stage == "segment":  # Only windows reach these two.
+        if stage == "segment" and self._stages.network.architecture == WINDOWED_MODEL:
+            # Only windows reach these two.
             features, _, memory = arguments
             self._run("link_and_segment", features, (features[0].clone(),), memory)
             self._run("survey", features, memory)
         return super()._run(stage, *arguments)
 
 
-def main(folder: str, path: str, architecture: str, settings: str) -> None:
-    try:
-        network = load_network(Weights(Path(path), architecture, json.loads(settings)))
-    except InputError as error:
-        sys.exit(str(error))
-    Engine.prepare(Converter(network, Path(folder)), 128, 192)
+def main(path: str, architecture: str, settings: str) -> None:
+    network = load_network(Weights(Path(path), architecture, json.loads(settings)))
+    Engine.prepare(Converter(network, "cpu"), 128, 192)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    sys.exit(exit_status("converter", lambda: main(*sys.argv[1:])))

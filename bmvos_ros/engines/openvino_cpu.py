@@ -10,7 +10,7 @@ import numpy as np
 from bmvos_ros.engines.base import Arrays, Engine
 from bmvos_ros.engines.openvino_cache import read_stages
 from bmvos_ros.engines.openvino_stage import CORE, CompiledStage
-from bmvos_ros.engines.windows import Window, shapes_within
+from bmvos_ros.engines.windows import WINDOWED_MODEL, Window, shapes_within
 from bmvos_ros.network.catalogue import Weights
 
 
@@ -22,11 +22,10 @@ class OpenVinoEngine(Engine):
         super().__init__()
         self._models = read_stages(CORE, weights)
         self._fp32, self._threads = fp32, threads
-        # `paper` stays as published, and DINOv2's every feature depends on the whole frame.
-        self._has_windows = weights.architecture == "fast"
+        self._has_windows = weights.architecture == WINDOWED_MODEL
         # By name and inputs' shapes. Frame sizes share the stages that both hold.
         self._stages: dict[object, CompiledStage] = {}
-        self._anyones: WeakValueDictionary[object, CompiledStage] = WeakValueDictionary()
+        self._shared: WeakValueDictionary[object, CompiledStage] = WeakValueDictionary()
 
     def prepare(self, height: int, width: int) -> None:
         self._stages = {}
@@ -48,7 +47,7 @@ class OpenVinoEngine(Engine):
         inputs = [array for group in arguments for array in group]
         key = stage, *(array.shape for array in inputs)
         if key not in self._stages:
-            self._stages[key] = self._anyones[key] = self._anyones.get(key) or CompiledStage(
+            self._stages[key] = self._shared[key] = self._shared.get(key) or CompiledStage(
                 stage, self._models[stage], inputs, self._fp32, self._threads
             )
         return self._stages[key](inputs)

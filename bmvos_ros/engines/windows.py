@@ -11,6 +11,8 @@ from bmvos_ros.limits import CELL
 Region = tuple[float, float, float, float]  # x0, y0, x1, y1, in pixels.
 Shape = tuple[int, int]  # Rows and columns of cells.
 
+# `paper` stays as published, and DINOv2's every feature depends on the whole frame.
+WINDOWED_MODEL = "fast"
 # Each shape is compiled before the first frame, in time and memory, so there are few.
 _SHAPES = (16, 16), (22, 22), (30, 30), (30, 42)
 _LARGEST_SHARE = 0.8  # Of the frame; from there on a window saves too little.

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
 
 from bmvos_ros.errors import InputError
-from bmvos_ros.limits import MAX_FRAME_PIXELS
+from bmvos_ros.limits import FRAME_LIMIT, MAX_FRAME_PIXELS
 from bmvos_ros.media.exposure import Exposure
 from bmvos_ros.media.pictures import list_frames, read_picture
 from bmvos_ros.threads import codec_threads
@@ -32,16 +33,18 @@ def open_footage(source: Path, exclude: Path | None = None) -> Footage:
         return Footage(((path.stem, read_picture(path, exposure)) for path in paths), len(paths))
     if not source.exists():
         raise InputError(f"{source} does not exist")
+    limit: dict[str, Any] = {"max_pixels": str(MAX_FRAME_PIXELS)}
     try:
         # A name with a colon stays a file name, and a playlist cannot reach the network.
-        container = av.open(f"file:{source}", options={"protocol_whitelist": "file"})
+        # Opening already decodes a frame or so.
+        container = av.open(f"file:{source}", options={"protocol_whitelist": "file", **limit})
     except av.FFmpegError as error:
         raise InputError(f"cannot read {source} as a video: {error.strerror}") from error
     if not container.streams.video or container.streams.video[0].codec_context is None:
         container.close()
         raise InputError(f"{source} holds no video that can be decoded")
     stream = container.streams.video[0]
-    stream.codec_context.options = {"max_pixels": str(MAX_FRAME_PIXELS)}
+    stream.codec_context.options = limit
     stream.codec_context.thread_count = codec_threads()
     rate = stream.guessed_rate or DEFAULT_RATE_HZ
     exact_rate = Fraction(rate.numerator, rate.denominator)  # Newer PyAV has a type of its own.
@@ -59,7 +62,10 @@ def _decode(
                 yield f"{index:05d}", np.ascontiguousarray(picture)
                 index += 1
         except av.FFmpegError as error:
-            raise InputError(f"cannot read frame {index} of {source}: {error.strerror}") from error
+            raise InputError(
+                f"cannot read frame {index} of {source} ({error.strerror}): it is damaged, or too "
+                f"large; {FRAME_LIMIT}"
+            ) from error
     if not index:
         raise InputError(f"{source} holds no frames")
 

@@ -13,7 +13,7 @@ import numpy as np
 from PIL import Image, ImageFile, ImageOps
 
 from bmvos_ros.errors import InputError
-from bmvos_ros.limits import check_frame_size
+from bmvos_ros.limits import FRAME_LIMIT, check_frame_size
 from bmvos_ros.media.exposure import Exposure
 from bmvos_ros.media.masks import SAME_PAINT, has_crisp_regions, to_labels
 from bmvos_ros.media.overlay import PALETTE
@@ -98,6 +98,15 @@ def read_cut_out(path: Path) -> np.ndarray | None:
     return opaque if 0 < opaque.mean() < 0.95 else None
 
 
+def check_picture_name(path: Path) -> None:
+    if Image.registered_extensions().get(path.suffix.lower()) not in Image.SAVE:
+        raise InputError(f"{path} is not a picture's name; end it with .png or .jpg")
+
+
+def write_picture(path: Path, picture: np.ndarray) -> None:
+    Image.fromarray(picture).save(path, quality=95)
+
+
 def write_labels(path: Path, labels: np.ndarray) -> None:
     """Write a palette PNG whose pixel values are the ids."""
     image = Image.fromarray(labels)
@@ -150,5 +159,7 @@ def _reading(source: Path | io.BytesIO, name: str) -> Iterator[ImageFile.ImageFi
         raise
     except Image.UnidentifiedImageError as error:
         raise InputError(f"cannot read {name}: not a picture") from error
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError, cv2.error) as error:
+    except Image.DecompressionBombError as error:
+        raise InputError(f"{name} is far too large; {FRAME_LIMIT}") from error
+    except (OSError, ValueError, SyntaxError, cv2.error) as error:
         raise InputError(f"cannot read {name}: {error}") from error

@@ -1,11 +1,10 @@
 """Other people's models, which come from huggingface.co on first use."""
 
 import contextlib
-import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from bmvos_ros.errors import InputError
+from bmvos_ros.errors import InputError, needing_extra
 
 if TYPE_CHECKING:
     import torch
@@ -15,14 +14,8 @@ if TYPE_CHECKING:
 def fetching(name: str) -> Iterator[None]:
     """Around loading what `bmvos download NAME` fetches: a failure says what to install."""
     try:
-        yield
-    except ModuleNotFoundError as error:
-        if not (error.name or "").startswith("transformers"):
-            raise
-        raise InputError(
-            f"{name} needs the prompts extra: "
-            f"{sys.executable} -m pip install 'path/to/bmvos_ros[prompts]'"
-        ) from error
+        with needing_extra("prompts"):
+            yield
     except OSError as error:
         raise InputError(
             f"{name} needs a model from huggingface.co, which cannot be reached; "

@@ -1,6 +1,9 @@
 """Architecture settings, as stored in weight files."""
 
+import math
 from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any
 
 from bmvos_ros.errors import InputError
 
@@ -11,13 +14,15 @@ class Settings:
     history: int = 3  # Past masks that the mask embedding sees.
 
     def __post_init__(self) -> None:
-        if self.top_k is not None and self.top_k < 1:
-            raise InputError(f"top_k must be at least 1, not {self.top_k}")
+        if self.top_k is not None:
+            self._check("top_k", 1, math.inf)
         self._check("history", 1, 64)
 
-    def _check(self, name: str, least: float, most: float) -> None:
-        if not least <= getattr(self, name) <= most:
-            raise InputError(f"{name} must be {least} to {most}, not {getattr(self, name)}")
+    def _check(self, name: str, least: float, most: float, kind: Any = Integral) -> None:
+        value = getattr(self, name)
+        if not (isinstance(value, kind) and least <= value <= most):
+            number = "a whole number" if kind is Integral else "a number"
+            raise InputError(f"{name} must be {number} from {least} to {most}, not {value!r}")
 
 
 @dataclass(frozen=True)
@@ -40,8 +45,10 @@ class NarrowSettings(Settings):
         self._check("kept_prototypes", 0, 1024)
         self._check("reach", 1, 1024)
         for share in "follow_rate", "keep_confidence", "find_confidence", "store_confidence":
-            self._check(share, 0, 1)
-        if len(self.calibration) != 2 or self.calibration[0] <= 0:
+            self._check(share, 0, 1, Real)
+        finite = [isinstance(x, Real) and math.isfinite(x) for x in self.calibration]
+        if finite != [True, True] or self.calibration[0] <= 0:
             raise InputError(f"calibration is a positive scale and a shift, not {self.calibration}")
+        self._check("close_up", 0, 1024)
         if self.close_up not in (0, *range(128, 1025, 32)):
             raise InputError(f"close_up is 0, or 128 to 1024 in steps of 32, not {self.close_up}")

@@ -2,7 +2,9 @@
 
 import dataclasses
 import json
+import tarfile
 import warnings
+import zipfile
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,7 @@ import torch
 from torch import Tensor
 
 from bmvos_ros.errors import InputError
+from bmvos_ros.files import replacing
 from bmvos_ros.network.accurate import AccurateNetwork
 from bmvos_ros.network.base import Network
 from bmvos_ros.network.catalogue import FORMAT_VERSION, SETTINGS, Weights
@@ -39,9 +42,8 @@ def save_state(
         "architecture": architecture,
         "settings": json.dumps(settings),
     }
-    partial = path.with_name(path.name + ".partial")
-    partial.write_bytes(safetensors.torch.save(tensors, metadata))
-    partial.replace(path)
+    with replacing(path) as partial:
+        partial.write_bytes(safetensors.torch.save(tensors, metadata))
 
 
 def load_network(weights: Weights) -> Network:
@@ -94,6 +96,15 @@ def _stored(name: str, tensor: Tensor) -> Tensor:
     return (tensor.half() if halve else tensor).cpu().contiguous()
 
 
+def _is_program(path: Path) -> bool:
+    """Before 2.6, torch lets tar files and TorchScript run code in spite of `weights_only`."""
+    with path.open("rb") as file:
+        if file.read(4) != b"PK\x03\x04":  # torch goes by the start; a file can end as a ZIP too.
+            return tarfile.is_tarfile(path)
+    with zipfile.ZipFile(path) as archive:
+        return any(name.endswith("constants.pkl") for name in archive.namelist())
+
+
 def _read(weights: Weights) -> tuple[dict[str, Tensor], dict[str, Any]]:
     if not weights.is_torch_checkpoint:
         tensors = safetensors.torch.load_file(weights.path)
@@ -104,6 +115,8 @@ def _read(weights: Weights) -> tuple[dict[str, Tensor], dict[str, Any]]:
                 stored["least_likeness"], stored["least_continuity"]
             )
         return tensors, weights.settings
+    if _is_program(weights.path):
+        raise _foreign(weights)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # A foreign file gets our one line instead.
         checkpoint = torch.load(weights.path, map_location="cpu", weights_only=True)

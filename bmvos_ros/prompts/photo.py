@@ -1,26 +1,9 @@
-"""What a photo says about its object. Plain arrays, so a process that holds it needs no torch."""
-
-from dataclasses import dataclass
-from typing import NamedTuple
+"""Looking for a photo's object. torch is imported only by the process that does the work."""
 
 import numpy as np
 
 from bmvos_ros.media.masks import check_frame, one_object
-
-
-class Portrait(NamedTuple):
-    """An object's cells, seen with nothing around it."""
-
-    columns: np.ndarray  # [N, C]
-    colours: np.ndarray  # [N, 3], Lab.
-
-
-@dataclass(frozen=True, eq=False)
-class Reference:
-    whole: np.ndarray  # The hypercolumns of the object's cells, [N, C].
-    others: np.ndarray  # The same, from further away and turned.
-    around: np.ndarray  # Those of its surroundings.
-    portraits: list[Portrait]  # As taken, then after each quarter turn.
+from bmvos_ros.prompts.reference import Reference
 
 
 class PhotoFinder:

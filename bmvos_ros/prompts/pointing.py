@@ -39,26 +39,3 @@ def point_at(
     if not (box or len(on) or (len(off) and prior is not None)):
         raise InputError("give a box or a click on the object")
     return Pointing(box, np.vstack([on, off]), np.arange(len(on) + len(off)) < len(on), prior)
-
-
-def draw_outline(frame: np.ndarray, pointing: Pointing, device: str) -> np.ndarray:
-    """The bool mask of what is pointed at. This takes a second or so, and loads torch."""
-    from bmvos_ros.prompts.outlining import best_outline
-
-    mask = best_outline(frame, pointing, device)
-    if mask is None:
-        raise InputError("no object was found there; try a box, or more clicks")
-    return mask
-
-
-def outline(
-    frame: np.ndarray,
-    box: Any = None,
-    clicks: Any = (),
-    negative_clicks: Any = (),
-    *,
-    mask: np.ndarray | None = None,
-    device: str = "auto",
-) -> np.ndarray:
-    """The bool mask of the object in a box, or under clicks, which may amend an earlier `mask`."""
-    return draw_outline(frame, point_at(frame, box, clicks, negative_clicks, mask), device)

@@ -8,8 +8,8 @@ from bmvos_ros.correspondence.region import LIVE_CELLS, Cutout, Region, cut_out
 from bmvos_ros.errors import InputError
 from bmvos_ros.media.places import Box, box_around, widened
 from bmvos_ros.prompts.outlining import Outline, load_sam, outlines
-from bmvos_ros.prompts.photo import Portrait, Reference
 from bmvos_ros.prompts.pointing import Pointing
+from bmvos_ros.prompts.reference import Portrait, Reference
 from bmvos_ros.prompts.suspects import Suspect, find_suspects
 
 _FRAME_CELLS, _PHOTO_CELLS, _CLOSE_CELLS = 1200, 576, 400

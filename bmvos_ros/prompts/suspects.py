@@ -7,7 +7,7 @@ import numpy as np
 
 from bmvos_ros.correspondence.region import Grid
 from bmvos_ros.media.places import Box, box_around
-from bmvos_ros.prompts.photo import Reference
+from bmvos_ros.prompts.reference import Reference
 
 _MOST = 6
 _SPREAD = 0.65  # A suspect's cells have this share of its best one's likeness.

@@ -14,8 +14,9 @@ from bmvos_ros.ros.worker import Worker
 from bmvos_ros.stream.history import stamp_of
 from bmvos_ros.stream.prompts import Prompt
 from bmvos_ros.stream.requests import Request
-from bmvos_ros.stream.surroundings import Input, Warn
+from bmvos_ros.stream.surroundings import Input
 from bmvos_ros.stream.topics import POINT
+from bmvos_ros.stream.troubles import Warn
 
 _BARE_POINT = "geometry_msgs/msg/Point"
 

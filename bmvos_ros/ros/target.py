@@ -8,13 +8,18 @@ import rclpy
 from rclpy.exceptions import InvalidServiceNameException, InvalidTopicNameException
 from rclpy.node import Node
 from rclpy.task import Future
+from std_msgs.msg import String
 
 from bmvos_ros.errors import InputError
+from bmvos_ros.files import check_replaceable, replacing
 from bmvos_ros.limits import MAX_ID
-from bmvos_ros.media.pictures import read_picture
+from bmvos_ros.media.encodings import decode_frame
+from bmvos_ros.media.pictures import check_picture_name, read_picture, write_picture
 from bmvos_ros.msg import TrackedObject, TrackedObjectArray
 from bmvos_ros.ros.conversion import make_message
+from bmvos_ros.ros.outputs import latched
 from bmvos_ros.ros.process import ros_context
+from bmvos_ros.ros.subscriptions import Subscription
 from bmvos_ros.srv import AddObjects, FindObject, RemoveObjects, SetKeypoints
 from bmvos_ros.stream.messages import Messages
 from bmvos_ros.stream.prompt_flags import (
@@ -25,21 +30,22 @@ from bmvos_ros.stream.prompt_flags import (
 )
 from bmvos_ros.stream.prompts import Marks, Prompt
 from bmvos_ros.stream.requests import Request
-from bmvos_ros.stream.topics import NODE_NAME, check_object_names
+from bmvos_ros.stream.settings import from_json
+from bmvos_ros.stream.topics import NODE_NAME, check_object_names, image_type
 
 _MESSAGES = Messages(make_message)
 
 
 def main() -> None:
     with ros_context() as words:
-        arguments = _parser().parse_args(words)
+        arguments = make_parser().parse_args(words)
         try:
             arguments.run(Node("bmvos_target", start_parameter_services=False), arguments)
         except (InvalidServiceNameException, InvalidTopicNameException) as error:
             raise InputError(f"{arguments.node!r} is not a node name") from error
 
 
-def _parser() -> argparse.ArgumentParser:
+def make_parser() -> argparse.ArgumentParser:
     common = argparse.ArgumentParser(add_help=False)
     common.add_argument("--node", default=NODE_NAME, help="the tracker (default: %(default)s)")
     common.add_argument("--timeout", type=float, default=60, help="seconds (default: %(default)s)")
@@ -61,6 +67,12 @@ def _parser() -> argparse.ArgumentParser:
     remove.add_argument("objects", nargs="+", metavar="ID_OR_NAME")
     remove.set_defaults(run=_remove)
     commands.add_parser("list", parents=[common], help="show the objects").set_defaults(run=_list)
+    snapshot = commands.add_parser(
+        "snapshot", parents=[common], help="save the camera's next frame"
+    )
+    snapshot.add_argument("picture", type=Path, help="such as frame.png, to paint a mask on")
+    snapshot.add_argument("--overwrite", action="store_true", help="replace an earlier one")
+    snapshot.set_defaults(run=_snapshot)
     wait = commands.add_parser("wait", parents=[common], help="return once the tracker is ready")
     wait.set_defaults(run=_wait_until_ready)
     return parser
@@ -131,6 +143,21 @@ def _list(node: Node, arguments: argparse.Namespace) -> None:
             at = item.position
             place += f" px; {at.x:.3f}, {at.y:.3f}, {at.z:.3f} m in {answer.spatial_frame_id}"
         print(item.id, item.name, place if item.state == TrackedObject.TRACKING else "lost")
+
+
+def _snapshot(node: Node, arguments: argparse.Namespace) -> None:
+    check_picture_name(arguments.picture)
+    check_replaceable([arguments.picture], arguments.overwrite)
+    topic, settings, frame = f"{arguments.node}/settings", Future(), Future()
+    node.create_subscription(String, topic, settings.set_result, latched(1))
+    camera = from_json(_wait(node, settings, topic, arguments.timeout).data)[0].image
+    node.create_timer(
+        0.25, Subscription(node, camera, image_type(camera), 2, frame.set_result).follow
+    )
+    picture = decode_frame(_wait(node, frame, camera, arguments.timeout))
+    with replacing(arguments.picture) as partial:
+        write_picture(partial, picture)
+    print(arguments.picture)
 
 
 def _wait_until_ready(node: Node, arguments: argparse.Namespace) -> None:

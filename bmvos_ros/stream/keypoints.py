@@ -10,7 +10,7 @@ from bmvos_ros.media.masks import one_object
 from bmvos_ros.slow_work import Submit, run_now
 from bmvos_ros.stream.history import Arrival
 from bmvos_ros.stream.prompts import Marks, Prompt
-from bmvos_ros.stream.surroundings import Warn
+from bmvos_ros.stream.troubles import Warn
 
 
 class ObjectKeypoints:

@@ -14,7 +14,7 @@ from bmvos_ros.stream.reporter import Reporter
 from bmvos_ros.stream.reports import Report
 from bmvos_ros.stream.requests import Request
 from bmvos_ros.stream.settings import Settings
-from bmvos_ros.stream.surroundings import Surroundings, Warn
+from bmvos_ros.stream.surroundings import Surroundings
 from bmvos_ros.stream.topics import (
     COMPRESSED_IMAGE,
     IMAGE,
@@ -23,6 +23,7 @@ from bmvos_ros.stream.topics import (
     CameraTopics,
     keypoint_prompts_beside,
 )
+from bmvos_ros.stream.troubles import Warn
 from bmvos_ros.tracking import Tracker
 
 Event = tuple[str, int, Any]  # Topic, time of recording, and message (None if corrupt).

@@ -11,15 +11,17 @@ import numpy as np
 from bmvos_ros.correspondence.keypoints import checked_keypoints
 from bmvos_ros.correspondence.live import prepare_matcher
 from bmvos_ros.errors import InputError, one_line
-from bmvos_ros.prompts.photo import Reference, checked_mask, look_for, study
-from bmvos_ros.prompts.pointing import Pointing, draw_outline, point_at
+from bmvos_ros.prompts.drawing import draw_outline
+from bmvos_ros.prompts.photo import checked_mask, look_for, study
+from bmvos_ros.prompts.pointing import Pointing, point_at
+from bmvos_ros.prompts.reference import Reference
 from bmvos_ros.slow_work import Submit, run_now
 from bmvos_ros.stream.follower import Follower, Tracked
 from bmvos_ros.stream.history import Arrival
 from bmvos_ros.stream.prompts import Action, Prompt
 from bmvos_ros.stream.requests import Request
-from bmvos_ros.stream.surroundings import Warn
 from bmvos_ros.stream.topics import check_object_names
+from bmvos_ros.stream.troubles import Warn
 
 Apply = Callable[[Prompt], Prompt]
 

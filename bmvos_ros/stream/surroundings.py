@@ -15,8 +15,7 @@ from bmvos_ros.stream.lens import Lens
 from bmvos_ros.stream.settings import Settings
 from bmvos_ros.stream.topics import CAMERA_INFO, COMPRESSED_IMAGE, IMAGE, TF_MESSAGE, CameraTopics
 from bmvos_ros.stream.transforms import Transforms
-
-Warn = Callable[[str], None]
+from bmvos_ros.stream.troubles import Warn
 
 
 class Input(NamedTuple):
@@ -85,7 +84,8 @@ class Surroundings:
     def viewpoint(self, frame: Arrival, width: int, height: int) -> Viewpoint | None:
         """What cannot be had, or trusted, is left out with a warning."""
         info, lens, pose, depth = self._infos.nearest(frame.stamp), None, None, None
-        if not (info or self._needs_info):
+        # A webcam that was never calibrated still sends `camera_info`, with K all zero.
+        if not ((info and info.message.k[0]) or self._needs_info):
             return None
         with self._warning(f"no 3D results from {self._topics.camera_info}"):
             if info is None:

@@ -6,6 +6,8 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+Warn = Callable[[str], None]
+
 _MOST_KINDS = 32
 
 
@@ -20,7 +22,7 @@ class Trouble:
 class Troubles:
     """Messages that differ only in their numbers are one kind. Any thread may report."""
 
-    def __init__(self, log: Callable[[str], None], period_s: float) -> None:
+    def __init__(self, log: Warn, period_s: float) -> None:
         self._log, self._period_s = log, period_s
         self._kinds: dict[str, Trouble] = {}
         self._lock = threading.Lock()

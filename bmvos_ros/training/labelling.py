@@ -5,14 +5,14 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image
 from tqdm import tqdm
 
 from bmvos_ros.errors import InputError
 from bmvos_ros.media.footage import open_footage
-from bmvos_ros.media.pictures import list_frames, read_picture, write_labels
+from bmvos_ros.media.pictures import list_frames, read_picture, write_labels, write_picture
 from bmvos_ros.training.config import LabellingConfig
 from bmvos_ros.training.sam_labeller import SamLabeller
+from bmvos_ros.training.videos import FRAMES, LABELS
 
 _SHORTER_SIDE = 480
 _OBJECTS_PER_PHOTO = 4
@@ -26,7 +26,7 @@ def label_photos(source: Path, out: Path, device: str) -> None:
     for path in tqdm(paths, unit="photo", disable=None):
         photo = _shrunk(read_picture(path))
         write_labels(out / f"{path.stem}.png", labeller.pick(photo, _OBJECTS_PER_PHOTO))
-        Image.fromarray(photo).save(out / f"{path.stem}.jpg", quality=95)
+        write_picture(out / f"{path.stem}.jpg", photo)
 
 
 def label_videos(config: LabellingConfig, source: Path, out: Path, device: str) -> None:
@@ -35,14 +35,14 @@ def label_videos(config: LabellingConfig, source: Path, out: Path, device: str) 
     _claim(out)
     labeller = SamLabeller(device, config.side)
     for name, video in tqdm(config.videos.items(), unit="video", disable=None):
-        images, annotations = (out / top / Path(name).stem for top in ("JPEGImages", "Annotations"))
+        images, annotations = (out / top / Path(name).stem for top in (FRAMES, LABELS))
         images.mkdir(parents=True)
         annotations.mkdir(parents=True)
         count = (config.labels - 1) * video.every + 2  # The last frame is never scored.
         chosen = []
         for index, (_, picture) in enumerate(islice(footage[name].frames, count)):
             frame = _shrunk(picture)
-            Image.fromarray(frame).save(images / f"{index:05d}.jpg", quality=95)
+            write_picture(images / f"{index:05d}.jpg", frame)
             if index % video.every == 0:
                 chosen.append(frame)
         first = labeller.outline(chosen[0], video.boxes)

@@ -60,7 +60,7 @@ def _optimise(
     optimiser, schedule = build_optimiser(network, config)
     log = []
     if run.checkpoint.exists():
-        states = torch.load(run.checkpoint, device, weights_only=True)
+        states = run.load(device)
         network.load_state_dict(states["network"], strict=False)
         optimiser.load_state_dict(states["optimiser"])
         schedule.load_state_dict(states["schedule"])

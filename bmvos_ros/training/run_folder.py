@@ -1,5 +1,6 @@
 """What a training run keeps in its folder, so that it can be watched and resumed."""
 
+import io
 import json
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ import torch
 from matplotlib.figure import Figure
 
 from bmvos_ros.errors import InputError
+from bmvos_ros.files import replacing
 from bmvos_ros.training.config import CorrespondenceConfig, TrainingConfig
 
 
@@ -31,10 +33,18 @@ class RunFolder:
             raise InputError(f"{self._path} holds something other than a run of this config")
 
     def save(self, states: dict[str, Any], log: list[dict[str, float]]) -> None:
-        partial = self.checkpoint.with_suffix(".partial")
-        torch.save(states | {"log": log}, partial)
-        partial.replace(self.checkpoint)
+        torch.save(states | {"log": log}, data := io.BytesIO())  # Its own file errors are obscure.
+        with replacing(self.checkpoint) as partial:
+            partial.write_bytes(data.getbuffer())
         self.save_losses(log)
+
+    def load(self, device: torch.device) -> dict[str, Any]:
+        try:
+            return dict(torch.load(self.checkpoint, device, weights_only=True))
+        except Exception as error:  # Unpickling a damaged file can raise anything.
+            raise InputError(
+                f"{self.checkpoint} is damaged; name {self.weights} as start_from in a new run"
+            ) from error
 
     def save_losses(self, log: list[dict[str, float]]) -> None:
         (self._path / "losses.jsonl").write_text("".join(f"{json.dumps(row)}\n" for row in log))

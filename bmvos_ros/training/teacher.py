@@ -12,6 +12,7 @@ from torch.nn import functional as F
 from tqdm import tqdm
 
 from bmvos_ros.errors import InputError
+from bmvos_ros.files import replacing
 from bmvos_ros.limits import CELL
 from bmvos_ros.network.catalogue import Weights
 from bmvos_ros.network.narrow import Features, NarrowNetwork
@@ -36,9 +37,8 @@ def write_teacher_keys(
         grids.append(keys.unflatten(0, (image.shape[2] // CELL, -1)).half().cpu())
     sample = torch.cat([grid.flatten(0, 1)[::11] for grid in grids]).float()
     axes = torch.linalg.eigh(sample.T @ sample).eigenvectors[:, -_WIDEST_KEY:]
-    partial = cache.with_suffix(".partial.npz")
-    np.savez(partial, *(F.normalize(grid.float() @ axes, dim=2).half().numpy() for grid in grids))
-    partial.replace(cache)
+    with replacing(cache) as partial:
+        np.savez(partial, *(F.normalize(g.float() @ axes, dim=2).half().numpy() for g in grids))
 
 
 def attach_teacher_keys(photos: list[Photo], cache: Path) -> None:

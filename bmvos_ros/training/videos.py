@@ -11,6 +11,7 @@ from bmvos_ros.errors import InputError
 from bmvos_ros.media.masks import present_ids
 from bmvos_ros.media.pictures import list_frames, read_mask
 
+FRAMES, LABELS = "JPEGImages", "Annotations"
 _VOID = 255
 
 
@@ -31,9 +32,9 @@ class Video:
 def find_videos(
     root: Path, split: str | None, year: str | None, names: Sequence[str] | None
 ) -> list[Video]:
-    images, annotations = root / "JPEGImages", root / "Annotations"
+    images, annotations = root / FRAMES, root / LABELS
     if not (images.is_dir() and annotations.is_dir()):
-        raise InputError(f"{root} is not a folder with JPEGImages and Annotations")
+        raise InputError(f"{root} is not a folder with {FRAMES} and {LABELS}")
     for resolution in "480p", "Full-Resolution", "1080p":
         if (annotations / resolution).is_dir():
             images, annotations = images / resolution, annotations / resolution

@@ -13,7 +13,7 @@ from bmvos_ros.cli.main import main
 from bmvos_ros.stream.topics import OBJECTS
 
 # What release 0.1.0 published for the demo scene: no object, both objects, both lost.
-FORMAT_1 = Path(__file__).with_name("data") / "format_1"
+FORMAT_1 = Path(__file__).parents[1] / "stored/bag_0.1.0"
 
 
 def raw(path):

@@ -157,7 +157,7 @@ def test_footage_can_become_a_bag(tmp_path, scene):
         (["in"], "give --mask"),
         (["in", *MASK, "--name", "a/b", "--name", "c"], "cannot be a topic"),
         (["in", *MASK, "--bag", "two"], "never overwritten"),
-        (["in", *MASK, "--out", "new/masks"], "--out cannot"),
+        (["in", *MASK, "--out", "new/masks"], "cannot be the folder of --bag"),
         (["in", *MASK, "--depth-tolerance-ms", "-1"], "0 to 1000"),
         (["cut.mcap", *MASK], "mcap recover"),
         (["cut.bag", *MASK], "rosbag reindex"),

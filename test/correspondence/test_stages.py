@@ -60,7 +60,7 @@ def test_a_region_is_searched_and_maps_back(height, width, data):
 
 def test_the_region_is_the_smallest_object_under_the_points_and_its_kind_elsewhere():
     table, cup, cat = (
-        Detection(kind, 0.9, box)
+        Detection(kind, box)
         for kind, box in enumerate([(0, 0, 500, 500), (40, 40, 90, 90), (200, 0, 300, 90)])
     )
     assert holding(np.array([[50, 50], [92, 60]]), [table, cat, cup]) is cup

@@ -37,7 +37,7 @@ def test_a_warm_start_needs_no_torch_conversion_or_network(tracker, tmp_path):
 
 def test_a_damaged_cache_is_rebuilt(tracker, engine_cache, scene):
     tracker.add(*scene[0])
-    for path in engine_cache.glob("*/encode.bin"):
+    for path in engine_cache.glob("*.zip"):
         path.write_bytes(path.read_bytes()[:1000])
     again = Tracker(device="cpu")
     again.add(*scene[0])
@@ -56,10 +56,24 @@ def test_plain_torch_takes_over_without_openvino(monkeypatch, caplog):
 def test_auto_takes_a_gpu_and_says_when_torch_cannot(monkeypatch, caplog):
     monkeypatch.setattr(ctypes.util, "find_library", lambda _: "libcuda.so.1")
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setattr(torch, "ones", lambda size, device: torch.zeros(size))
     assert resolve_device("auto") == "cuda"
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 0)
     assert resolve_device("auto") == "cpu"
-    assert "sees no GPU" in caplog.text
+    assert "sees no such GPU" in caplog.text
+
+
+def test_a_gpu_that_torch_counts_but_cannot_use_is_passed_over(monkeypatch, caplog):
+    def fail(*_, **__):
+        raise RuntimeError("The NVIDIA driver on your system is too old")
+
+    monkeypatch.setattr(ctypes.util, "find_library", lambda _: "libcuda.so.1")
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setattr(torch, "ones", fail)
+    assert resolve_device("auto") == "cpu"
+    assert "too old" in caplog.text
+    with pytest.raises(InputError, match="too old"):
+        resolve_device("cuda")
 
 
 def test_signals_still_work_after_trackers_are_dropped(tracker):

@@ -92,7 +92,7 @@ def test_a_later_format_asks_for_an_upgrade(tmp_path):
         ({"settings": {"top_k": 0}, "engine": "torch"}, "top_k"),
         ({"settings": {"topk": 1}, "engine": "torch"}, "topk"),
         ({"device": "gpu"}, "unknown device"),
-        ({"device": "cuda:63"}, "sees none"),
+        ({"device": "cuda:63"}, "sees no such GPU"),
         ({"working_size": 5}, "working_size"),
     ],
 )

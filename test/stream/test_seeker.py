@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from recordings import MESSAGES, header
 
-from bmvos_ros.prompts.photo import Reference
+from bmvos_ros.prompts.reference import Reference
 from bmvos_ros.stream.follower import Follower
 from bmvos_ros.stream.history import History
 from bmvos_ros.stream.keypoints import ObjectKeypoints
