@@ -106,7 +106,8 @@ def view_pixels(image: ImageMessage, what: str) -> np.ndarray:
     if image.step < image.width * pixel or len(image.data) < image.height * image.step:
         raise _misfit(image, what)
     shape = image.height, image.width, layout.channels
-    pixels = np.ndarray(shape, dtype, image.data, strides=(image.step, pixel, dtype.itemsize))
+    strides = image.step, pixel, dtype.itemsize
+    pixels: np.ndarray = np.ndarray(shape, dtype, image.data, strides=strides)
     return np.require(pixels, layout.dtype, "A")  # OpenCV misreads unaligned rows.
 
 
