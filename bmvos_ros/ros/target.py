@@ -38,14 +38,14 @@ _MESSAGES = Messages(make_message)
 
 def main() -> None:
     with ros_context() as words:
-        arguments = make_parser().parse_args(words)
+        arguments = _parser().parse_args(words)
         try:
             arguments.run(Node("bmvos_target", start_parameter_services=False), arguments)
         except (InvalidServiceNameException, InvalidTopicNameException) as error:
             raise InputError(f"{arguments.node!r} is not a node name") from error
 
 
-def make_parser() -> argparse.ArgumentParser:
+def _parser() -> argparse.ArgumentParser:
     common = argparse.ArgumentParser(add_help=False)
     common.add_argument("--node", default=NODE_NAME, help="the tracker (default: %(default)s)")
     common.add_argument("--timeout", type=float, default=60, help="seconds (default: %(default)s)")
