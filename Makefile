@@ -26,17 +26,16 @@ gpu: .venv/.everything$(ROS_DISTRO)
 	.venv/bin/python -m bmvos_ros benchmark $(ARGS) --device cuda --only 'python *'
 
 lint: .venv/.everything$(ROS_DISTRO)
-	.venv/bin/ruff check .
-	.venv/bin/ruff format --check .
-	.venv/bin/mypy
+	.venv/bin/python -m ruff check .
+	.venv/bin/python -m ruff format --check .
+	.venv/bin/python -m mypy
 
 ros: export PATH := $(VENV)/bin:$(PATH)
 ros: .venv/.everything$(ROS_DISTRO)
-	.venv/bin/cmake -S . -B build/ros -G Ninja -Wno-dev --log-level=WARNING $(CMAKE_FLAGS) \
+	cmake -S . -B build/ros -G Ninja -Wno-dev --log-level=WARNING $(CMAKE_FLAGS) \
 		-DCMAKE_PREFIX_PATH="$(VENV)" -DCMAKE_INSTALL_PREFIX="$(VENV)" \
 		-DPython3_EXECUTABLE="$(VENV)/bin/python" -DAMENT_CMAKE_SYMLINK_INSTALL=ON
-	.venv/bin/cmake --build build/ros
-	cd build/ros && cmake --install . > install.log
+	cd build/ros && cmake --build . && cmake --install . > install.log
 
 .venv/.library: pyproject.toml
 	test -x .venv/bin/pip || $(PYTHON) -m venv $(VENV_FLAGS) .venv
