@@ -17,8 +17,9 @@ export AMENT_PREFIX_PATH := $(VENV)$(if $(AMENT_PREFIX_PATH),:$(AMENT_PREFIX_PAT
 demo: .venv/.library
 	.venv/bin/python -m bmvos_ros demo --out runs/demo --overwrite
 
+# ARGS go to pytest.
 test: ros lint
-	.venv/bin/python -m pytest
+	. .venv/share/bmvos_ros/local_setup.sh && .venv/bin/python -m pytest $(ARGS)
 
 # The tests that need CUDA, then the timings. ARGS go to `bmvos benchmark`.
 gpu: .venv/.everything$(ROS_DISTRO)
