@@ -62,7 +62,10 @@ def read_picture(path: Path, exposure: Exposure | None = None) -> np.ndarray:
 
 def decode_stored(data: Any, name: str, upright: bool = False) -> np.ndarray:
     """A picture file's bytes -> grey or BGR, at the depth they were stored in."""
-    with _reading(io.BytesIO(data), name):
+    with _reading(file := io.BytesIO(data), name) as image:
+        # OpenCV 4.5 makes up the rest of a JPEG that has no end marker after its header.
+        if image.format in ("JPEG", "MPO") and file.getvalue().rfind(b"\xff\xd9") < file.tell():
+            raise InputError(f"cannot read {name}: it is cut short")
         flags = cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH
         flags |= 0 if upright else cv2.IMREAD_IGNORE_ORIENTATION
         pixels = cv2.imdecode(np.frombuffer(data, np.uint8), flags)

@@ -34,7 +34,7 @@ from bmvos_ros.stream.messages import Messages
 from bmvos_ros.stream.topics import NODE_NAME
 
 _MESSAGES = Messages(make_message)
-_PATIENCE_S, _IDLE_S, _LAPS, _CHANGES = 120, 2, 2, 3
+_PATIENCE_S, _IDLE_S, _EXIT_S, _LAPS, _CHANGES = 120, 2, 10, 2, 3
 # Away from a robot's own nodes, which must not see these objects.
 _ISOLATION = {
     "ROS_DOMAIN_ID": "101",
@@ -156,6 +156,9 @@ def _launched(namespace: str, mask: Path, setup: Setup) -> Iterator["subprocess.
     with subprocess.Popen(command, start_new_session=True, **quiet) as process:
         try:
             yield process
+            os.killpg(process.pid, signal.SIGINT)  # Killed, DDS leaves its files in /dev/shm.
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(_EXIT_S)
         finally:
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)

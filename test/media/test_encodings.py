@@ -147,6 +147,17 @@ def test_a_cut_off_compressed_image_is_refused(scene, suffix, share):
         decode_frame(message)
 
 
+def test_a_jpeg_may_be_padded_and_its_thumbnail_does_not_hide_a_cut(scene):
+    message = compressed("jpeg", scene[0][0], ".jpg")
+    whole, expected = bytes(message.data), decode_frame(message)
+    comment = b"\xff\xfe\x00\x06\xff\xda\xff\xd9"  # Holds the markers that a thumbnail would.
+    message.data = data = whole[:2] + comment + whole[2:] + bytes(99) + b"\xff\xda"
+    assert np.array_equal(decode_frame(message), expected)
+    message.data = data[: len(data) // 2]
+    with pytest.raises(InputError, match="cut short"):
+        decode_frame(message)
+
+
 def test_a_compressed_image_past_the_limit_is_refused():
     with pytest.raises(InputError, match="the limit is"):
         decode_frame(compressed("png", np.zeros((1, 20_000), np.uint8)))
