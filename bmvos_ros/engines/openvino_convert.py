@@ -8,8 +8,8 @@ import json
 import sys
 from pathlib import Path
 
-import torch
 from torch import Tensor, nn
+from torch.jit._trace import trace  # torch 2.16 has it under no public name.
 
 from bmvos_ros.engines.base import Arrays, Engine
 from bmvos_ros.engines.eager import EagerEngine
@@ -44,7 +44,7 @@ class Converter(EagerEngine):
         if not path.exists():
             flat = FlatStage(self._stages, stage, [len(group) for group in arguments]).eval()
             example = tuple(tensor for group in arguments for tensor in group)
-            traced = torch.jit.trace(flat, example, check_trace=False)
+            traced = trace(flat, example, check_trace=False)
             ov.save_model(ov.convert_model(traced, example_input=example), path, False)
         if stage == "segment" and self._stages.network.architecture == WINDOWED_MODEL:
             # Only windows reach these two.

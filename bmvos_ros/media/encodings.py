@@ -25,7 +25,7 @@ _CHANNEL_ORDERS = {
     "mono": (1, None),
     "rgb": (3, None),
     "rgba": (4, cv2.COLOR_RGBA2RGB),
-    "bgr": (3, None),
+    "bgr": (3, cv2.COLOR_BGR2RGB),
     "bgra": (4, cv2.COLOR_BGRA2RGB),
     # OpenCV names a Bayer pattern by its second row.
     "bayer_rggb": (1, cv2.COLOR_BayerBG2RGB),
@@ -122,7 +122,7 @@ def _opencv_to_rgb_order(pixels: np.ndarray) -> np.ndarray:
     """Unnamed channels are grey, BGR or BGRA; of two, the first is taken as grey."""
     if pixels.shape[2] < 3:
         return pixels[..., :1]
-    if pixels.dtype.kind == "u" and pixels.size > 3:  # OpenCV 4.5.4 fails on a single pixel.
+    if pixels.dtype == np.uint8:
         return cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB)
     return np.ascontiguousarray(pixels[..., 2::-1])
 

@@ -102,7 +102,7 @@ def _without_specks(mask: np.ndarray, pointing: Pointing) -> np.ndarray:
     areas = statistics[:, cv2.CC_STAT_AREA]
     kept = areas >= _SPECK * areas[1:].max()
     kept[pieces[pixels_at(pointing.points[pointing.is_on], mask.shape)]] = True
-    return np.asarray(kept[pieces] & mask)
+    return np.asarray(kept[pieces.astype(np.int32, copy=False)] & mask)
 
 
 def _box_overlap(one: Box, other: Box) -> float:

@@ -80,7 +80,7 @@ def with_cords(rng: np.random.Generator, layer: Layer) -> Layer:
     assert layer.cutout is not None
     image, cutout = layer.photo.image.copy(), layer.cutout.copy()
     inside = np.argwhere(cutout)[:, ::-1]
-    own_colour = image[tuple(rng.choice(inside)[::-1])]
+    own_colour = image[tuple(inside[rng.integers(len(inside)), ::-1])]
     colour = own_colour if rng.random() < 0.5 else rng.uniform(0, 255) + rng.normal(0, 25, 3)
     width = max(1, round(layer.extent * rng.uniform(0.004, 0.035)))
     drawn, along = np.zeros_like(cutout), np.linspace(0, 1, 12)[:, None]

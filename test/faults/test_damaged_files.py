@@ -9,6 +9,7 @@ import pytest
 import safetensors.torch
 import torch
 from recordings import header, image, stamp_at, write_bag
+from torch.jit._trace import trace
 
 from bmvos_ros.network.catalogue import find_weights
 from bmvos_ros.tracking import InputError, Tracker
@@ -49,7 +50,7 @@ def as_tar(path):
 
 
 def as_script(path):
-    torch.jit.trace(torch.nn.ReLU(), torch.zeros(1)).save(str(path))
+    trace(torch.nn.ReLU(), torch.zeros(1)).save(str(path))
 
 
 @pytest.mark.parametrize("write", [as_tar, as_script])
