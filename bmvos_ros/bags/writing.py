@@ -32,6 +32,8 @@ def new_bag(path: Path, storage: StoragePlugin = StoragePlugin.MCAP) -> Iterator
         with contextlib.closing(writer):
             yield writer
     except (OSError, sqlite3.Error) as error:
+        with contextlib.suppress(OSError, sqlite3.Error):
+            writer.abort()  # Or the file's last write would fail again, aloud, at exit.
         shutil.rmtree(path, ignore_errors=True)
         raise InputError(f"{path} was not written: {one_line(error)}") from error
 
