@@ -135,11 +135,12 @@ def test_two_processes_under_torchrun_average_their_gradients(configure):
         "import os, sys\n"
         "from bmvos_ros.cli.main import main\n"
         "from bmvos_ros.training import loop\n"
-        "networks, build = [], loop.build_optimiser\n"
-        "loop.build_optimiser = lambda n, c: networks.append(n) or build(n, c)\n"
-        "status = main(sys.argv[1:])\n"
-        "loop.save_network(networks[0], loop.Path(os.environ['RANK']))\n"
-        "sys.exit(status)\n"
+        "if __name__ == '__main__':\n"  # From Python 3.14, a loader's workers import this file.
+        "    networks, build = [], loop.build_optimiser\n"
+        "    loop.build_optimiser = lambda n, c: networks.append(n) or build(n, c)\n"
+        "    status = main(sys.argv[1:])\n"
+        "    loop.save_network(networks[0], loop.Path(os.environ['RANK']))\n"
+        "    sys.exit(status)\n"
     )
     Path("spy.py").write_text(script)
     torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
