@@ -53,7 +53,12 @@ def _writing_parts(
     def write(report: Report) -> None:
         frame = report.tracked.frame
         name = name_of(frame.number)
-        write_labels(folder / MASKS / f"{name}.png", report.tracked.result.labels)
+        mask = folder / MASKS / f"{name}.png"
+        try:
+            write_labels(mask, report.tracked.result.labels)
+        except OSError:
+            mask.unlink(missing_ok=True)  # A full disk has torn it.
+            raise
         record = {
             "version": FORMAT_VERSION,
             "frame": frame.number,
@@ -62,7 +67,7 @@ def _writing_parts(
             "spatial_frame_id": report.spatial_frame_id,
             "objects": [vars(item) for item in report.objects],
         }
-        print(json.dumps(record, default=vars), file=tracks)
+        print(json.dumps(record, default=vars), file=tracks, flush=True)  # The disk may fill.
         video.write(report.overlay)
 
     (folder / MASKS).mkdir()

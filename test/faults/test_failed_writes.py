@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from recordings import header, image, stamp_at, write_bag
 
+from bmvos_ros.cli import result_folder
+from bmvos_ros.cli.main import main
 from bmvos_ros.media.footage import open_footage
 from bmvos_ros.media.pictures import read_mask
 
@@ -23,6 +25,22 @@ def test_a_first_run_that_fills_the_disk_keeps_its_whole_frames(job):
     records = [json.loads(line) for line in Path("out/tracks.jsonl").read_text().splitlines()]
     assert 10 < len(records) < 60
     assert all(read_mask(Path(f"out/masks/{record['name']}.png")).any() for record in records)
+
+
+def test_a_mask_that_fills_the_disk_is_not_left_torn(job):
+    assert "too large" in job.refusal(job.track, largest_file=200)
+
+
+def test_no_record_waits_in_a_buffer_that_a_full_disk_would_lose(job, monkeypatch):
+    on_disk, write_labels = [], result_folder.write_labels
+
+    def count_records(path, labels):
+        on_disk.append((path.parents[1] / "tracks.jsonl").read_text().count("\n"))
+        write_labels(path, labels)
+
+    monkeypatch.setattr(result_folder, "write_labels", count_records)
+    assert main(job.track.split()) == 0
+    assert on_disk == [*range(60)]
 
 
 def test_a_bag_that_fills_the_disk_is_not_left_half_written(job):
