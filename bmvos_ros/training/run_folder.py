@@ -49,7 +49,7 @@ class RunFolder:
     def save_losses(self, log: list[dict[str, float]]) -> None:
         (self._path / "losses.jsonl").write_text("".join(f"{json.dumps(row)}\n" for row in log))
         figure = Figure(layout="constrained")
-        axes = figure.subplots()
+        axes = figure.add_subplot()
         for name in list(log[0])[1:]:
             axes.plot([row["step"] for row in log], [row[name] for row in log], ".-", label=name)
         axes.set(xlabel="step", ylabel="mean loss", yscale="log")
