@@ -17,9 +17,10 @@ export AMENT_PREFIX_PATH := $(VENV)$(if $(AMENT_PREFIX_PATH),:$(AMENT_PREFIX_PAT
 demo: .venv/.library
 	.venv/bin/python -m bmvos_ros demo --out runs/demo --overwrite
 
-# ARGS go to pytest.
+# ARGS go to pytest. Two workers only, since tests start nodes and trainers of their own.
 test: ros lint
-	. .venv/share/bmvos_ros/local_setup.sh && .venv/bin/python -m pytest $(ARGS)
+	. .venv/share/bmvos_ros/local_setup.sh && \
+		.venv/bin/python -m pytest -p xdist -n 2 --dist loadfile $(ARGS)
 
 # The tests that need CUDA, then the timings. ARGS go to `bmvos benchmark`.
 gpu: .venv/.everything$(ROS_DISTRO)
